@@ -1,0 +1,1 @@
+"""Arrays in, clusters out. Nothing here knows of images."""

@@ -1,0 +1,1 @@
+"""Find images, decode them, read their captions and remember what is cached."""

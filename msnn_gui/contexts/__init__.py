@@ -1,0 +1,1 @@
+"""Scene parser, Blobworld regions, their vocabulary and Random Indexing."""

@@ -1,0 +1,1 @@
+"""Questions about a clustered collection: names, evidence, search, duplicates and the map."""

@@ -1,0 +1,1 @@
+"""The user's edits, their storage, and exports."""

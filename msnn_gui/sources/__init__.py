@@ -1,0 +1,1 @@
+"""The kinds of similarity between images, one in each file."""
