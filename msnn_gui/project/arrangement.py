@@ -1,0 +1,205 @@
+"""The clusters with a person's edits laid over them: what the window shows and the exports write."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from msnn_gui.clustering.result import Cluster, Clustering, Evidence, Indices
+from msnn_gui.project.edits import NO_IMAGES, Edits, Kept, united
+
+if TYPE_CHECKING:
+    from msnn_gui.pipeline import Scores
+
+# An automatic cluster is a kept one found again if it has this many of its members for each stranger.
+MEMBERS_PER_STRANGER = 2
+
+Naming = Callable[[Sequence[Indices], Sequence[str]], list[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    id: int  # a kept cluster's lasts; an automatic one's is its rank, and lasts until the controls change
+    name: str
+    members: Indices  # most typical first
+    sources: tuple[str, ...]
+    score: float
+    pinned: bool = False
+    edited: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """Some images, clustered on their own. Clusters that were kept before the focus began do not claim them."""
+
+    images: Indices
+    earlier: Edits
+
+
+@dataclass(frozen=True, eq=False)
+class Arrangement:
+    groups: tuple[Group, ...]  # best first
+    labels: Indices  # for each image, the position in `groups` of its best group, or -1
+    unclustered: Indices
+    edits: Edits
+    focused: bool = False
+
+    def groups_of(self, image: int) -> list[Group]:
+        """The image's best group, then any others."""
+        members, owners = self.memberships
+        positions = sorted(owners[members == image], key=lambda position: position != self.labels[image])
+        return [self.groups[position] for position in positions]
+
+    def closest_to(self, images: Indices) -> Group | None:
+        """The group most like this set, such as a group from before an edit or a slider move."""
+        members, owners = self.memberships
+        common = np.bincount(owners[np.isin(members, images, kind="table")], minlength=len(self.groups))
+        if not common.any():
+            return None
+        return self.groups[int(np.argmax(common / (np.bincount(owners) + len(images) - common)))]
+
+    @cached_property
+    def memberships(self) -> tuple[Indices, Indices]:
+        """Every group's members end to end, and for each the position of its group."""
+        return _flatten([group.members for group in self.groups])
+
+
+class Arranger:
+    """Lays edits over the clusterings of one `Scores`. Keep it between slider moves: it remembers what it judged."""
+
+    def __init__(self, scores: "Scores", naming: Naming) -> None:
+        self._sources = scores.sources
+        self._naming = naming
+
+        @lru_cache(maxsize=4096)
+        def judge(members: bytes) -> Evidence:
+            return scores.evidence(np.frombuffer(members, np.int32).copy())
+
+        self._judge = judge
+
+    def arrange(self, clustering: Clustering, edits: Edits | None = None, focus: Focus | None = None) -> Arrangement:
+        edits = edits if edits is not None else Edits()
+        count = len(clustering.labels)
+        shown = np.zeros(count + 1, bool)  # the last entry stands for every missing file
+        shown[focus.images if focus else slice(count)] = True
+        hidden = {kept.id for kept in focus.earlier.kept} if focus else set()
+        present = edits.without_clusters(*hidden).with_images(lambda images: images[shown.take(images, mode="clip")])
+
+        overlay = _Overlay(clustering, present)
+        ranked = [
+            (rank, 0, self._group(rank, "", members, clustering.clusters[rank])) for rank, members in overlay.rest
+        ]
+        for position, kept in enumerate(present.kept):
+            rank, members, twin = overlay.place(position)
+            group = self._group(kept.id, kept.name, members, twin or self._judge(kept.members.tobytes()))
+            ranked.append((rank, 1, replace(group, pinned=kept.pinned, edited=kept.edited)))
+        ranked.sort(key=lambda entry: entry[:2])
+        groups = self._named([group for *_, group in ranked])
+
+        labels = _labels(groups, clustering, present, overlay.heirs)
+        unclustered = np.flatnonzero((labels < 0) & shown[:count]).astype(np.int32)
+        return Arrangement(groups, labels, unclustered, edits, focus is not None)
+
+    def _group(self, group_id: int, name: str, members: Indices, judged: Cluster | Evidence) -> Group:
+        return Group(group_id, name, members, tuple(self._sources[i] for i in judged.sources), float(judged.score))
+
+    def _named(self, groups: list[Group]) -> tuple[Group, ...]:
+        typed = [group.name for group in groups if group.name]
+        names = iter(self._naming([group.members for group in groups if not group.name], typed))
+        return tuple(
+            Group(g.id, g.name or next(names), g.members, g.sources, g.score, g.pinned, g.edited) for g in groups
+        )
+
+
+class _Overlay:
+    """Which automatic clusters are kept ones found again, and what is left of the others."""
+
+    def __init__(self, clustering: Clustering, edits: Edits) -> None:
+        self._clusters, self._labels, self._kept = clustering.clusters, clustering.labels, edits.kept
+        count = len(clustering.labels)
+        self._members, self._owners = _flatten([cluster.members for cluster in self._clusters])
+        self._sizes = np.bincount(self._owners, minlength=len(self._clusters))
+        self._decided = np.zeros(count, bool)  # by the person, so they say nothing about which cluster is which
+        self._decided[np.concatenate([edits.removed, *(kept.placed for kept in edits.kept)])] = True
+        self._claimed = self._decided.copy()
+        self._claimed[np.concatenate([NO_IMAGES, *(kept.found for kept in edits.kept)])] = True
+
+        self.heirs = self._find_heirs()  # for each automatic cluster, the position of the kept one that it is, or -1
+        left = self._sizes - np.bincount(self._owners[self._claimed[self._members]], minlength=len(self._clusters))
+        self.rest = [
+            (rank, cluster.members if size == len(cluster.members) else self._unclaimed(cluster.members))
+            for rank, (cluster, size, heir) in enumerate(
+                zip(self._clusters, left.tolist(), self.heirs.tolist(), strict=True)
+            )
+            if heir < 0 and size
+        ]
+
+    def place(self, position: int) -> tuple[int, Indices, Cluster | None]:
+        """A kept cluster's rank, its members with any that join it, and the automatic cluster that it equals."""
+        kept = self._kept[position]
+        ranks = np.flatnonzero(self.heirs == position)
+        members = kept.members
+        if not len(ranks):
+            labels = self._labels[members]
+            labels = labels[labels >= 0]
+            return int(np.bincount(labels).argmax()) if len(labels) else len(self._clusters), members, None
+        first = self._clusters[ranks[0]]
+        if not kept.pinned:
+            members = united(members, *(self._unclaimed(self._clusters[rank].members) for rank in ranks))
+        if len(members) == len(first.members) and np.array_equal(np.sort(members), np.sort(first.members)):
+            return int(ranks[0]), first.members, first
+        return int(ranks[0]), members, None
+
+    def _unclaimed(self, members: Indices) -> Indices:
+        return members[~self._claimed[members]]
+
+    def _find_heirs(self) -> Indices:
+        heirs = np.full(len(self._clusters), -1, np.int32)
+        if not self._kept:
+            return heirs
+        undecided = np.bincount(self._owners[~self._decided[self._members]], minlength=len(self._clusters))
+        found = self._overlaps([kept.found for kept in self._kept])
+        shared = self._overlaps([kept.shared for kept in self._kept])
+        for pair in sorted(found | shared, key=lambda pair: found.get(pair, 0)):  # the largest share is set last
+            rank, position = divmod(pair, len(self._kept))
+            strangers = undecided[rank] - found.get(pair, 0) - shared.get(pair, 0)
+            if found.get(pair, 0) >= MEMBERS_PER_STRANGER * strangers:
+                heirs[rank] = position
+        return heirs
+
+    def _overlaps(self, sets: list[Indices]) -> dict[int, int]:
+        """How many images each automatic cluster and each set share, keyed by `rank * len(sets) + position`."""
+        images, positions = _flatten(sets)
+        pairs: list[NDArray[np.int64]] = [np.zeros(0, np.int64)]
+        while len(images):  # an image may be in several sets, so take one of them in each round
+            holder = np.full(len(self._decided), -1, np.int32)
+            holder[images] = positions
+            holders = holder[self._members]
+            pairs.append((self._owners.astype(np.int64) * len(sets) + holders)[holders >= 0])
+            waiting = holder[images] != positions
+            images, positions = images[waiting], positions[waiting]
+        keys, counts = np.unique(np.concatenate(pairs), return_counts=True)
+        return dict(zip(keys.tolist(), counts.tolist(), strict=True))
+
+
+def _flatten(sets: Sequence[Indices]) -> tuple[Indices, Indices]:
+    owners = np.repeat(np.arange(len(sets), dtype=np.int32), [len(images) for images in sets])
+    return np.concatenate([NO_IMAGES, *sets]), owners
+
+
+def _labels(groups: Sequence[Group], clustering: Clustering, edits: Edits, heirs: Indices) -> Indices:
+    """An image stays with its best automatic cluster if it is still in it, and else goes to the first that has it."""
+    position_of = {group.id: position for position, group in enumerate(groups)}
+    kept: Sequence[Kept] = edits.kept
+    successors = [position_of.get(kept[heir].id if heir >= 0 else rank, -1) for rank, heir in enumerate(heirs.tolist())]
+    preferred = np.array([*successors, -1], np.int32)[clustering.labels]
+    members, owners = _flatten([group.members for group in groups])
+    labels = np.full(len(clustering.labels), len(groups), np.int32)
+    np.minimum.at(labels, members, owners)
+    labels[labels == len(groups)] = -1
+    stays = owners == preferred[members]
+    labels[members[stays]] = owners[stays]
+    return labels
