@@ -1,0 +1,201 @@
+"""Pixmaps for painters. Ask while painting; what is missing is loaded off the GUI thread, and `ready` says so."""
+
+import threading
+from collections import OrderedDict
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QBrush, QImage, QPainter, QPixmap
+
+from msnn_gui.collection.model import Picture
+from msnn_gui.errors import UserError
+from msnn_gui.progress import Progress
+from msnn_gui.qt import theme
+from msnn_gui.qt.jobs import Job
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from msnn_gui.collection.thumbnails import Thumbnails
+
+BUDGET_BYTES = 192 << 20
+MOST_WAITING = 600  # a screenful; older requests were scrolled past
+TOLERABLE_ENLARGEMENT = 1.25  # beyond it, the original file is decoded
+
+
+class Tile(NamedTuple):
+    digest: str
+    side: int  # device pixels
+    crop: bool
+
+
+class _Loaded(NamedTuple):
+    pixmap: QPixmap  # null if the file cannot be read
+    sharp: bool
+
+
+def to_image(pixels: "NDArray[np.uint8]") -> QImage:
+    """A copy of RGB pixels that Qt owns. Safe in any thread."""
+    height, width = pixels.shape[:2]
+    return QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+
+
+class ThumbnailStore(QObject):
+    ready = Signal()  # connect it to update()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.source: Thumbnails | None = None
+        self._folder: Path | None = None
+        self._tiles: OrderedDict[Tile, _Loaded] = OrderedDict()
+        self._latest: dict[tuple[str, bool], Tile] = {}  # stands in while another size loads
+        self._bytes = 0
+        self._queues = {sharp: _Queue() for sharp in (False, True)}
+        self._jobs = {sharp: Job(self) for sharp in (False, True)}
+        self._announcer = QTimer(self, singleShot=True, interval=25)
+        self._announcer.timeout.connect(self.ready)
+
+    @property
+    def busy(self) -> bool:
+        return self._announcer.isActive() or any(job.busy for job in self._jobs.values())
+
+    def read_from(self, folder: "Path | None", source: "Thumbnails | None") -> None:
+        for sharp, job in self._jobs.items():
+            job.cancel()
+            self._queues[sharp] = _Queue()
+        self._folder, self.source = folder, source
+        for tile in [tile for tile, loaded in self._tiles.items() if loaded.pixmap.isNull()]:
+            self._forget(tile)
+
+    def pixmap(self, picture: Picture, side: int, crop: bool = True) -> QPixmap | None:
+        """A square of `side` device pixels with round corners, which the picture fills (`crop`) or fits inside.
+
+        Until that is loaded, it is the picture at another size or None. It is null if the file cannot be read.
+        """
+        tile = Tile(picture.digest, side, crop)
+        loaded = self._tiles.get(tile)
+        if loaded is None or not loaded.sharp:
+            self._request(tile, picture, sharp=loaded is not None)
+        if loaded is not None:
+            self._tiles.move_to_end(tile)
+            return loaded.pixmap
+        other = self._latest.get((picture.digest, crop))
+        return self._tiles[other].pixmap if other else None
+
+    def paint(self, painter: QPainter, square: QRect, picture: Picture, crop: bool = True) -> None:
+        """Draw the picture, sharp at the painter's pixel ratio, or a placeholder."""
+        pixmap = self.pixmap(picture, round(square.width() * painter.device().devicePixelRatioF()), crop)
+        if pixmap is not None and not pixmap.isNull():
+            painter.drawPixmap(square, pixmap)
+            return
+        painter.fillRect(square, theme.colours().raised)
+        if pixmap is not None:
+            inset = square.width() // 3
+            theme.icon("warning").paint(painter, square.adjusted(inset, inset, -inset, -inset))
+
+    def _request(self, tile: Tile, picture: Picture, sharp: bool) -> None:
+        if self.source is not None:
+            self._queues[sharp].add(tile, picture)
+            self._serve(sharp)
+
+    def _serve(self, sharp: bool) -> None:
+        job, queue, folder, source = self._jobs[sharp], self._queues[sharp], self._folder, self.source
+        if job.busy or not queue.waiting or source is None or folder is None:
+            return
+
+        def load(progress: Progress) -> None:
+            while request := queue.take():
+                progress.check()
+                tile, picture = request
+                image, final = _sharp(folder, tile, picture) if sharp else _quick(source, tile, picture)
+                job.post(progress, self._keep, tile, image, final, queue)
+
+        job.start(load, lambda _: self._serve(sharp))
+
+    def _keep(self, tile: Tile, image: QImage, sharp: bool, queue: "_Queue") -> None:
+        queue.loading.discard(tile)
+        earlier = self._forget(tile)
+        pixmap = earlier.pixmap if earlier and image.isNull() else QPixmap.fromImage(image)
+        self._tiles[tile] = _Loaded(pixmap, sharp)
+        self._latest[tile.digest, tile.crop] = tile
+        self._bytes += 4 * tile.side**2
+        while self._bytes > BUDGET_BYTES:
+            self._forget(next(iter(self._tiles)))
+        if not self._announcer.isActive():
+            self._announcer.start()
+
+    def _forget(self, tile: Tile) -> _Loaded | None:
+        if self._latest.get((tile.digest, tile.crop)) == tile:
+            del self._latest[tile.digest, tile.crop]
+        loaded = self._tiles.pop(tile, None)
+        if loaded:
+            self._bytes -= 4 * tile.side**2
+        return loaded
+
+
+class _Queue:
+    """Hands out the most recent request first."""
+
+    def __init__(self) -> None:
+        self.waiting: OrderedDict[Tile, Picture] = OrderedDict()
+        self.loading: set[Tile] = set()
+        self._lock = threading.Lock()
+
+    def add(self, tile: Tile, picture: Picture) -> None:
+        with self._lock:
+            if tile not in self.loading:
+                self.waiting[tile] = picture
+                self.waiting.move_to_end(tile)
+                if len(self.waiting) > MOST_WAITING:
+                    self.waiting.popitem(last=False)
+
+    def take(self) -> tuple[Tile, Picture] | None:
+        with self._lock:
+            if not self.waiting:
+                return None
+            request = self.waiting.popitem()
+            self.loading.add(request[0])
+            return request
+
+
+def _quick(source: "Thumbnails", tile: Tile, picture: Picture) -> tuple[QImage, bool]:
+    """From the cached thumbnail, and whether the original could do no better."""
+    try:
+        image = to_image(source.pixels(picture))
+    except UserError:
+        return QImage(), True
+    span = (min if tile.crop else max)(image.width(), image.height())
+    nothing_finer = image.width() * TOLERABLE_ENLARGEMENT >= picture.width
+    return _framed(image, tile), nothing_finer or tile.side <= span * TOLERABLE_ENLARGEMENT
+
+
+def _sharp(folder: "Path", tile: Tile, picture: Picture) -> tuple[QImage, bool]:
+    from msnn_gui.collection.decode import decode
+
+    aspect = max(picture.width, picture.height) / min(picture.width, picture.height)
+    with suppress(UserError):
+        pixels = decode(folder / picture.file, round(tile.side * (min(aspect, 4) if tile.crop else 1)))
+        return _framed(to_image(pixels), tile), True
+    return QImage(), True
+
+
+def _framed(image: QImage, tile: Tile) -> QImage:
+    if tile.crop:
+        span = min(image.width(), image.height())
+        image = image.copy((image.width() - span) // 2, (image.height() - span) // 2, span, span)
+    size = image.size().scaled(tile.side, tile.side, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
+    image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+    result = QImage(tile.side, tile.side, QImage.Format.Format_ARGB32_Premultiplied)
+    result.fill(Qt.GlobalColor.transparent)
+    outline, radius = QRectF(image.rect()), min(tile.side / 22, 10)
+    with QPainter(result) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate((tile.side - size.width()) // 2, (tile.side - size.height()) // 2)
+        painter.setBrush(QBrush(image))
+        painter.setPen(theme.faded(theme.LIGHT.muted, 0.16))  # white pictures need an edge on a white ground
+        painter.drawRoundedRect(outline.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
+    return result
