@@ -1,0 +1,52 @@
+"""Colours as people name them, and the palette that some images share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+COLOURS = ("black", "grey", "white", "brown", "beige", "red", "orange", "yellow", "green", "teal", "blue", "purple", "pink")  # fmt: skip
+_HUE_ENDS = (14, 42, 66, 160, 188, 255, 300, 342)  # degrees, where each colour from red to pink ends
+_SIDE = 32
+
+
+@dataclass(frozen=True)
+class Swatch:
+    name: str
+    rgb: tuple[int, int, int]
+    share: float
+
+
+def colour_shares(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """The share of the image in each of `COLOURS`."""
+    return (np.bincount(_classified(pixels)[1], minlength=len(COLOURS)) / _SIDE**2).astype(np.float32)
+
+
+def palette(images: Sequence[NDArray[np.uint8]]) -> list[Swatch]:
+    """The main colours of these images, largest first, each in its average shade."""
+    if not images:
+        return []
+    rgb, named = (np.concatenate(part) for part in zip(*map(_classified, images), strict=True))
+    shares = np.bincount(named) / len(named)
+    main = [colour for colour in np.argsort(-shares)[:6] if shares[colour] >= 0.04]
+    return [Swatch(COLOURS[c], tuple(rgb[named == c].mean(axis=0).astype(int).tolist()), shares[c]) for c in main]
+
+
+def _classified(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.intp]]:
+    small = Image.fromarray(pixels).resize((_SIDE, _SIDE), Image.Resampling.NEAREST)
+    hue, saturation, value = np.asarray(small.convert("HSV")).reshape(-1, 3).T / 255
+    hue *= 360
+    warm = (hue > 10) & (hue < 55)
+    rules = {
+        "black": value < 0.17,
+        "white": (saturation < 0.14) & (value > 0.8),
+        "grey": (saturation < 0.14) | (saturation * value < 0.07),
+        "brown": warm & (value < 0.62),
+        "beige": warm & (saturation < 0.45),
+        "pink": ((hue <= 10) | (hue > 342)) & (saturation < 0.45) & (value > 0.65),
+    }
+    by_hue = COLOURS.index("red") + np.searchsorted(_HUE_ENDS, hue) % len(_HUE_ENDS)
+    named = np.select(list(rules.values()), [COLOURS.index(name) for name in rules], by_hue)
+    return np.asarray(small).reshape(-1, 3), named
