@@ -19,8 +19,52 @@ class Skipped:
     reason: str
 
 
+@dataclass(frozen=True)
+class CaptionChoice:
+    """What the user has said about captions. Whatever is left out is worked out from the files."""
+
+    file: Path | None = None
+    file_column: str | None = None
+    caption_columns: tuple[str, ...] = ()
+    use_names: bool = False  # add the words of file and folder names
+    ignore_tables: bool = False  # read only what is beside or inside each image
+
+
+@dataclass(frozen=True, slots=True)
+class Unmatched:
+    """A caption that reached no image."""
+
+    source: str  # the file that holds it
+    row: int  # from 1; 0 for the file as a whole
+    name: str  # the image as it is written there
+    reason: str
+
+    def __str__(self) -> str:
+        where = f"{self.source}, row {self.row}" if self.row else self.source
+        return ": ".join(filter(None, [where, self.name, self.reason]))
+
+
+@dataclass(frozen=True)
+class CaptionReport:
+    origins: tuple[tuple[str, int], ...] = ()  # where captions came from, and for how many images
+    unmatched: tuple[Unmatched, ...] = ()  # the first few thousand
+    unmatched_count: int = 0
+    question: str = ""  # set if a file or column could not be chosen; names the candidates
+    tables: tuple[Path, ...] = ()  # the files that hold captions, or might
+
+    def summary(self, image_count: int) -> str:
+        if not self.origins:
+            return "No captions"
+        origins = [origin if len(self.origins) == 1 else f"{origin} ({count:,})" for origin, count in self.origins]
+        captioned = sum(count for _, count in self.origins)
+        return f"Captions for {captioned:,} of {image_count:,} images, from {', '.join(origins)}"
+
+
 @dataclass(frozen=True, eq=False)
 class Collection:
     folder: Path
     pictures: tuple[Picture, ...]  # sorted by file; an image's index is its position here
     skipped: tuple[Skipped, ...] = ()
+    captions: CaptionReport = CaptionReport()
+    choice: CaptionChoice = CaptionChoice()
+    fingerprint: int = 0  # of the folder's listing when it was opened

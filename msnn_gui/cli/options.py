@@ -1,0 +1,94 @@
+"""What every subcommand shares: the folder and caption options, and the JSON that it writes."""
+
+import json
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.model import CaptionChoice, Collection
+from msnn_gui.collection.opening import open_collection
+from msnn_gui.errors import UserError
+from msnn_gui.progress import Progress
+
+FORMAT = 1
+_PROBLEMS_SHOWN = 5
+
+
+def add_folder_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="a folder of images; subfolders are included")
+    group = parser.add_argument_group("captions", "Captions in the folder are found without any of these.")
+    group.add_argument("--captions", type=Path, metavar="FILE", help="a CSV, TSV, xlsx, JSON or JSON Lines file")
+    group.add_argument("--file-column", metavar="NAME", help="the column that names the images")
+    group.add_argument(
+        "--caption-column", metavar="NAME", action="append", default=[], help="a column of captions; may be repeated"
+    )
+    group.add_argument("--names-as-text", action="store_true", help="add the words of file and folder names")
+    group.add_argument("--no-tables", action="store_true", help="do not look for caption tables in the folder")
+
+
+def opened(arguments: Namespace, progress: Progress) -> tuple[Collection, Cache]:
+    """Open the folder, and say on standard error what was found and what was not."""
+    choice = CaptionChoice(
+        arguments.captions,
+        arguments.file_column,
+        tuple(arguments.caption_column),
+        arguments.names_as_text,
+        arguments.no_tables,
+    )
+    cache = Cache()
+    collection = open_collection(arguments.folder, cache, progress, choice)
+    report = collection.captions
+    if report.question:
+        raise UserError(f"{report.question} Choose with --captions, --file-column or --caption-column.")
+    notes = [f"{report.summary(len(collection.pictures))}."]
+    notes += _first_few([f"Skipped {s.file}: {s.reason}." for s in collection.skipped], len(collection.skipped))
+    notes += _first_few([f"Caption not used: {row}." for row in report.unmatched], report.unmatched_count)
+    print(*notes, *filter(None, [cache.trouble]), sep="\n", file=sys.stderr)
+    return collection, cache
+
+
+def _first_few(lines: list[str], count: int) -> list[str]:
+    return lines[:_PROBLEMS_SHOWN] + [f"… and {count - _PROBLEMS_SHOWN:,} more."] * (count > _PROBLEMS_SHOWN)
+
+
+def collection_json(collection: Collection) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "images": [
+            {"file": picture.file, "caption": picture.caption, "width": picture.width, "height": picture.height}
+            for picture in collection.pictures
+        ],
+        "skipped": [{"file": skipped.file, "reason": skipped.reason} for skipped in collection.skipped],
+    }
+
+
+def check_output(path: Path) -> None:
+    """Refuse, before the long work, a file that could not be written after it."""
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises inside a folder that may not be entered)
+        raise UserError(f"Cannot write {path}: it is a folder.")
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise UserError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    if not os.access(path if os.path.lexists(path) and not path.is_symlink() else path.parent, os.W_OK):
+        raise UserError(f"Cannot write {path}: permission denied.")
+
+
+def write_json(path: Path, data: dict[str, Any]) -> None:
+    """A reader sees the old file or the whole new one."""
+    # Undecodable bytes in file names become \udcXX escapes, from which os.fsencode gives the bytes back.
+    content = (json.dumps(data, ensure_ascii=False, indent=1) + "\n").encode(errors="backslashreplace")
+    try:
+        if path.exists() and not path.is_file():  # such as /dev/stdout
+            path.write_bytes(content)
+            return
+        target = path.resolve()
+        draft = target.with_name(f".msnn-{os.getpid()}.tmp")
+        try:
+            draft.write_bytes(content)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,0 +1,180 @@
+"""The store for everything that can be computed again."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import platformdirs
+from xxhash import xxh3_64_digest, xxh3_64_intdigest
+
+Result = TypeVar("Result")
+
+DEFAULT_LIMIT_GB = 10
+BATCH = 500
+
+_SCHEMA = """
+PRAGMA auto_vacuum = INCREMENTAL;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA journal_size_limit = 16000000;
+PRAGMA cache_size = -32000;
+CREATE TABLE IF NOT EXISTS entries (name BLOB NOT NULL UNIQUE, day INTEGER, checksum BLOB, value BLOB);
+CREATE INDEX IF NOT EXISTS entries_by_day ON entries (day);
+"""
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("MSNN_CACHE_DIR") or platformdirs.user_cache_dir("msnn-gui", appauthor=False))
+
+
+class Cache:
+    """Bytes under a kind and a key, shared by threads and by processes.
+
+    A read gives exactly what was put, or None: any entry may be evicted, damaged or never have fitted on the disk.
+    Nothing here raises. When the disk is the problem, `trouble` says so in a sentence for the user.
+    """
+
+    def __init__(self, folder: Path | None = None, limit_bytes: int = DEFAULT_LIMIT_GB * 10**9) -> None:
+        self.folder = folder or cache_folder()
+        self.limit_bytes = limit_bytes
+        self.trouble = ""
+        self._path = self.folder / "cache-1.sqlite"
+        self._lock = threading.Lock()
+        self._connection: sqlite3.Connection | None = None
+
+    def get(self, kind: str, key: str) -> bytes | None:
+        return self.get_many(kind, [key])[0]
+
+    def get_many(self, kind: str, keys: Iterable[str]) -> list[bytes | None]:
+        names = [_name(kind, key) for key in keys]
+        values: list[bytes | None] = []
+        for start in range(0, len(names), BATCH):
+            values += self._get_batch(names[start : start + BATCH])
+        return values
+
+    def put(self, kind: str, key: str, value: bytes) -> None:
+        self.put_many(kind, [(key, value)])
+
+    def put_many(self, kind: str, pairs: Iterable[tuple[str, bytes]]) -> None:
+        named = ((_name(kind, key), value) for key, value in pairs)
+        rows = [(name, _today(), _checksum(name, value), value) for name, value in named]
+        for start in range(0, len(rows), BATCH):
+            self._put_batch(rows[start : start + BATCH])
+
+    def size_bytes(self) -> int:
+        return self._attempt(_used_bytes) or 0
+
+    def clear(self) -> None:
+        self._attempt(lambda db: db.executescript("DELETE FROM entries; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"))
+
+    def close(self) -> None:
+        """Release the file. A later call opens it again."""
+        with self._lock:
+            self._disconnect()
+
+    def _get_batch(self, names: list[bytes]) -> list[bytes | None]:
+        among = f"name IN ({','.join('?' * len(names))})"
+        rows = self._attempt(lambda db: db.execute(f"SELECT * FROM entries WHERE {among}", names).fetchall()) or []
+        # SQLite notices damage to its own structure, but not to the values in it.
+        found = {
+            name: value
+            for name, _, checksum, value in rows
+            if type(name) is type(value) is bytes and checksum == _checksum(name, value)
+        }
+        # Use is recorded by the day, so that nearly every read writes nothing.
+        today = _today()
+        if any(row[1] != today for row in rows):
+            self._attempt(lambda db: db.execute(f"UPDATE entries SET day = {today} WHERE {among}", names))
+        return [found.get(name) for name in names]
+
+    def _put_batch(self, rows: list[tuple[bytes, int, bytes, bytes]]) -> None:
+        def write(db: sqlite3.Connection) -> None:
+            db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
+            if _used_bytes(db) > self.limit_bytes:
+                _evict(db, 0.9 * self.limit_bytes)
+
+        self._attempt(write)
+
+    def _attempt(self, work: Callable[[sqlite3.Connection], Result]) -> Result | None:
+        """Run `work` as one transaction. A damaged file is replaced by an empty one; any other failure gives None."""
+        with self._lock:
+            for _ in range(2):
+                try:
+                    self._connection = self._connection or self._connect()
+                    with self._connection:
+                        return work(self._connection)
+                except (sqlite3.Error, UnicodeError) as error:
+                    if not _is_damage(error):
+                        self.trouble = f"The cache in {self.folder} cannot be written ({error}), so work is repeated."
+                        break
+                    self._disconnect()
+                    for suffix in ("-wal", "-shm", ""):
+                        with suppress(OSError):
+                            Path(f"{self._path}{suffix}").unlink()
+        return None
+
+    def _connect(self) -> sqlite3.Connection:
+        for pause in (0, 0.02, 0.1):  # SQLite does not wait for another process that is creating the same file
+            time.sleep(pause)
+            try:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                return _prepared(self._path)
+            except (OSError, sqlite3.Error) as error:
+                if _is_damage(error) and os.access(self.folder, os.W_OK):
+                    raise
+                cause = getattr(error, "strerror", None) or error
+        self.trouble = f"The cache in {self.folder} cannot be opened ({cause}), so nothing is kept for next time."
+        return _prepared("")  # a private database that SQLite deletes on closing
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+
+def _prepared(path: Path | str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=10, isolation_level="IMMEDIATE", check_same_thread=False)
+    try:
+        # Setting auto_vacuum takes the write lock, and only matters to a new file.
+        is_new = not db.execute("SELECT 1 FROM sqlite_master").fetchall()
+        db.executescript(_SCHEMA if is_new else _SCHEMA.partition(";")[2])
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _is_damage(error: Exception) -> bool:
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+    damage = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+    return code in damage and not isinstance(error, OSError)
+
+
+def _used_bytes(db: sqlite3.Connection) -> int:
+    pages, free, size = (db.execute(f"PRAGMA {n}").fetchone()[0] for n in ("page_count", "freelist_count", "page_size"))
+    return (pages - free) * size
+
+
+def _evict(db: sqlite3.Connection, target_bytes: float) -> None:
+    """Drop what has gone unused for longest, and give its space back to the disk."""
+    oldest = "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries ORDER BY day, rowid LIMIT 8)"
+    while _used_bytes(db) > target_bytes and db.execute(oldest).rowcount:
+        pass
+    db.executescript("PRAGMA incremental_vacuum")
+
+
+def _name(kind: str, key: str) -> bytes:
+    return f"{kind}\0{key}".encode(errors="surrogatepass")
+
+
+def _checksum(name: bytes, value: bytes) -> bytes:
+    return xxh3_64_digest(value, xxh3_64_intdigest(name))
+
+
+def _today() -> int:
+    return int(time.time() // 86_400)
