@@ -6,6 +6,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from msnn_gui.errors import UserError
+
 Indices = NDArray[np.int32]
 
 
@@ -55,3 +57,19 @@ class Scored(Protocol):
 
     def profile(self, members: Indices) -> tuple[Indices, NDArray[np.float64]]:
         """Sizes k, and the score that the set has when shrunk or grown to each."""
+
+
+def check_controls(theta: float | None, k_min: int | None, k_max: int | None) -> None:
+    if theta is not None and not 0 <= theta <= 1:
+        raise UserError(f"theta must lie between 0 and 1, not {theta}.")
+    for name, k in (("k_min", k_min), ("k_max", k_max)):
+        if k is not None and not (k >= 2 and k == int(k)):
+            raise UserError(f"{name} must be a whole number of at least 2, not {k}.")
+    if k_min is not None and k_max is not None and k_min > k_max:
+        raise UserError(f"k_min ({k_min}) is above k_max ({k_max}).")
+
+
+def chosen_controls(defaults: Controls, theta: float | None, k_min: int | None, k_max: int | None) -> Controls:
+    """`defaults` with what the user gave. A default end of the k range gives way to a given one."""
+    low = int(k_min or min(defaults.k_min, k_max or defaults.k_min))
+    return Controls(defaults.theta if theta is None else float(theta), low, int(k_max or max(defaults.k_max, low)))

@@ -1,1 +1,1 @@
-"""The kinds of similarity between images, one in each file."""
+"""Kinds of similarity between images. A new one is a module that defines MEASURE, and a line in the catalogue."""

@@ -1,0 +1,35 @@
+"""Clustering some of the items, or the items in another order, under their original numbers."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from msnn_gui.clustering.result import Clustering, Controls, Evidence, Indices, Scored
+
+
+class Subset:
+    """`scored` knows item `items[i]`, one of `total`, as i."""
+
+    def __init__(self, scored: Scored, items: Indices, total: int) -> None:
+        self._scored, self._items = scored, items.astype(np.int32)
+        self._places = np.full(total, -1, dtype=np.int32)
+        self._places[items] = np.arange(len(items))
+        self.defaults, self.limits = scored.defaults, scored.limits
+
+    def select(self, controls: Controls) -> Clustering:
+        inner = self._scored.select(controls)
+        labels = np.full(len(self._places), -1, dtype=np.int32)
+        labels[self._items] = inner.labels
+        return Clustering(tuple(replace(one, members=self._items[one.members]) for one in inner.clusters), labels)
+
+    def evidence(self, members: Indices) -> Evidence:
+        return self._scored.evidence(self._known(members))
+
+    def profile(self, members: Indices) -> tuple[Indices, NDArray[np.float64]]:
+        known = self._known(members)
+        return self._scored.profile(known) if len(known) else (known, np.zeros(0))
+
+    def _known(self, members: Indices) -> Indices:
+        places = self._places[members]
+        return places[places >= 0]

@@ -1,0 +1,132 @@
+"""One source's vectors, and how near they are to each other."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from msnn_gui.compiled import kernel
+
+Floats = NDArray[np.float32]
+Metric = Literal["cosine", "l1", "l2"]
+
+TILE = 512  # items whose distances are summed together; their columns stay in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Items × features, dense or sparse.
+
+    A row of NaN, or of zeros under cosine, is silent: that item has no neighbours here, and is nobody's neighbour.
+    """
+
+    vectors: Any
+    metric: Metric
+
+    def __len__(self) -> int:
+        return self.vectors.shape[0]
+
+    @cached_property
+    def present(self) -> NDArray[np.bool_]:
+        if self.metric != "cosine":
+            return ~np.isnan(self.rows[:, 0])
+        return np.diff(self.rows.indptr) > 0 if self.is_sparse else self.rows.any(axis=1)
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.metric == "cosine" and sparse.issparse(self.vectors)
+
+    @cached_property
+    def rows(self) -> Any:
+        """The vectors as they are compared: 32-bit, and of unit length under cosine."""
+        if self.is_sparse:
+            rows = sparse.csr_array(self.vectors, dtype=np.float64, copy=True)
+            rows.sum_duplicates()
+            rows.eliminate_zeros()
+            rows.data /= np.repeat(np.sqrt(rows.power(2).sum(axis=1)), np.diff(rows.indptr))
+            return rows.astype(np.float32)
+        dense = self.vectors.toarray() if sparse.issparse(self.vectors) else np.asarray(self.vectors)
+        if self.metric != "cosine":
+            return np.ascontiguousarray(dense, dtype=np.float32)
+        lengths = np.sqrt(np.einsum("ij,ij->i", dense, dense, dtype=np.float64))
+        scale = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+        rows = np.multiply(dense, scale[:, None], out=np.empty(dense.shape, np.float32), casting="unsafe")
+        rows[scale == 0] = 0
+        return rows
+
+    def take(self, items: NDArray[np.integer]) -> "View":
+        return View(self.vectors[np.asarray(items)], self.metric)
+
+    def similarity(self, query: "View") -> Floats:
+        """Each item's mean similarity to the query's rows. Higher is nearer; -inf where either side is silent."""
+        asked = query.rows[query.present]
+        if not asked.shape[0]:
+            return np.full(len(self), -np.inf, dtype=np.float32)
+        if self.metric == "cosine":
+            mean = self.rows @ np.asarray(asked.mean(axis=0), dtype=np.float32).ravel()
+        else:
+            mean = self.similarities(asked[:: 1 + len(asked) // 16]).mean(axis=0)
+        return np.where(self.present, mean, -np.inf).astype(np.float32)
+
+    def similarities(self, queries: Any) -> Floats:
+        """Queries × items, for queries in the form of `rows`. Sparse rows that share nothing get -inf."""
+        if self.metric == "cosine" and not self.is_sparse:
+            return queries @ self.rows.T
+        result = np.zeros((queries.shape[0], len(self)), dtype=np.float32)
+        if self.is_sparse:
+            columns = self._columns
+            _sparse_products(
+                queries.indptr, queries.indices, queries.data, columns.indptr, columns.indices, columns.data, result
+            )
+        else:
+            _negated_distances(queries, self._columns, self.metric == "l2", result)
+        return result
+
+    @cached_property
+    def _columns(self) -> Any:
+        if self.is_sparse:
+            return self.rows.tocsc()
+        padded = np.pad(self.rows, ((0, -len(self) % TILE), (0, -self.rows.shape[1] % 4)))
+        return np.ascontiguousarray(padded.reshape(-1, TILE, padded.shape[1]).swapaxes(1, 2))
+
+
+@kernel
+def _sparse_products(
+    starts: Any, features: Any, values: Floats, column_starts: Any, items: Any, column_values: Floats, result: Floats
+) -> None:
+    for query in range(len(result)):
+        row = result[query]
+        for entry in range(starts[query], starts[query + 1]):
+            feature, value = features[entry], values[entry]
+            for other in range(column_starts[feature], column_starts[feature + 1]):
+                row[np.uint32(items[np.uint64(other)])] += value * column_values[np.uint64(other)]
+        for item in range(len(row)):
+            row[item] = row[item] if row[item] != 0 else np.float32(-np.inf)
+
+
+@kernel
+def _negated_distances(queries: Floats, tiles: Floats, squared: bool, result: Floats) -> None:
+    """Four features at a time against a tile of items, which is the form that the compiler vectorises best."""
+    point = np.zeros(tiles.shape[1], dtype=np.float32)
+    total = np.empty(TILE, dtype=np.float32)
+    for number, tile in enumerate(tiles):
+        for query in range(len(queries)):
+            for feature in range(queries.shape[1]):
+                point[feature] = queries[query, feature]
+            total[:] = 0
+            for first in range(0, len(point), 4):
+                a, b, c, d = tile[first], tile[first + 1], tile[first + 2], tile[first + 3]
+                p, q, r, s = point[first], point[first + 1], point[first + 2], point[first + 3]
+                if squared:
+                    for i in range(TILE):
+                        w, x, y, z = a[i] - p, b[i] - q, c[i] - r, d[i] - s
+                        total[i] += w * w + x * x + y * y + z * z
+                else:
+                    for i in range(TILE):
+                        total[i] += abs(a[i] - p) + abs(b[i] - q) + abs(c[i] - r) + abs(d[i] - s)
+            piece = result[query, number * TILE : (number + 1) * TILE]
+            for i in range(len(piece)):
+                piece[i] = -total[i]

@@ -1,0 +1,45 @@
+"""Every source by name. Importing this costs nothing: a source's module is loaded when it is first measured."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # also that of its module in this package, which defines MEASURE
+    title: str
+    modality: str
+    description: str
+    default: bool = True
+
+
+SOURCES = {
+    source.name: source
+    for source in (
+        Source("hsv", "Hues", "colour", "How much of each hue, saturation and brightness (HSV histogram)"),
+        Source("rgb", "Colour patches", "colour", "Colours, weighted by how they stand out (weighted RGB histogram)"),
+        Source("hough", "Lines", "shape", "The direction and position of edges (Hough histogram)"),
+        Source("edges", "Edges", "shape", "The direction of edges (edge orientation histogram)"),
+        Source("fourier", "Texture", "texture", "Fine and coarse detail, by direction (Fourier histogram)"),
+        Source("words", "Words", "text", "The words that captions share (TF-IDF)"),
+        Source("meaning", "Meaning", "text", "What the captions mean (sentence embedding)"),
+        Source("subject", "Subject", "subject", "What the picture shows (DINOv2 embedding)"),
+    )
+}
+DEFAULT_SOURCES = tuple(name for name, source in SOURCES.items() if source.default)
+
+PRESETS = {
+    "Everything": ("colour", "shape", "texture", "text", "subject", "custom"),
+    "Subject": ("subject",),
+    "Look": ("colour", "shape", "texture"),
+    "Words": ("text",),
+}
+
+
+def describe(name: str) -> Source:
+    """A built-in source, or else one of the user's own."""
+    return SOURCES.get(name) or Source(name, name, "custom", "Your own vectors")
+
+
+def preset(title: str, available: Iterable[str]) -> tuple[str, ...]:
+    return tuple(name for name in available if describe(name).modality in PRESETS[title])

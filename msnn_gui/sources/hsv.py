@@ -1,0 +1,15 @@
+"""The HSV histogram: 12 hues × 3 saturations × 3 brightnesses."""
+
+import cv2
+
+from msnn_gui.clustering.view import Floats
+from msnn_gui.sources.histograms import shares, shrunk
+from msnn_gui.sources.measure import ItemMeasure, Pixels
+
+
+def hsv_histogram(pixels: Pixels) -> Floats:
+    hsv = cv2.cvtColor(shrunk(pixels), cv2.COLOR_RGB2HSV_FULL)
+    return shares(cv2.calcHist([hsv], [0, 1, 2], None, [12, 3, 3], [0, 256] * 3))
+
+
+MEASURE = ItemMeasure("hsv", 1, hsv_histogram, "l1")
