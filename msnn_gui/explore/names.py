@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.collection.cache import Cache
+from msnn_gui.explore.caption_index import Term, index_of, sample
 from msnn_gui.explore.sights import Sights
-from msnn_gui.explore.terms import Term, sample, terms_of
 from msnn_gui.models.weights import MODELS, Unavailable
 from msnn_gui.progress import Progress
 
@@ -22,7 +22,7 @@ class Namer:
     """Make it in a worker. Calling it takes milliseconds: it uses only the captions and what `study` has found."""
 
     def __init__(self, analysis: "Analysis", cache: Cache) -> None:
-        self._terms = terms_of(analysis.collection)
+        self._index = index_of(analysis.collection)
         self._sights = Sights(analysis.collection, cache)
         # Without the subject source the user is offline, or has chosen to do without networks.
         self._may_classify = "subject" in analysis.sources
@@ -66,8 +66,8 @@ class Namer:
         keys = [sample(members).tobytes() for members in sets]
         new = {key: members for key, members in zip(keys, sets, strict=True) if key not in known}
         if new:
-            for key, terms in zip(new, self._terms.distinguishing(list(new.values()), 4), strict=True):
-                enough = 3 * self._terms.captioned[new[key]].sum() >= len(new[key])
+            for key, terms in zip(new, self._index.distinguishing(list(new.values()), 4), strict=True):
+                enough = 3 * self._index.captioned[new[key]].sum() >= len(new[key])
                 known[key] = self._worded(terms) if terms and enough else []
         return [known[key] for key in keys]
 
@@ -81,9 +81,9 @@ class Namer:
         return [*longer[:1], *longest] if terms[1].weight >= SECOND_WORD * terms[0].weight else [words[0], *longer]
 
     def _joined(self, first: str, second: str) -> str:
-        if self._terms.is_phrase(second, first):
+        if self._index.is_phrase(second, first):
             first, second = second, first
-        if not self._terms.is_phrase(first, second):
+        if not self._index.is_phrase(first, second):
             return f"{first}, {second}"
         overlapping = len(first) == len(second) == 2 and first[1] == second[0] and not first.isascii()
         return first + second[1] if overlapping else f"{first} {second}"

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.errors import UserError
-from msnn_gui.explore.terms import terms_of, tokens
+from msnn_gui.explore.caption_index import index_of
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import describe
+from msnn_gui.sources.terms import STOP_WORDS, words
 
 if TYPE_CHECKING:
     from msnn_gui.pipeline import Analysis
@@ -37,7 +38,7 @@ class Searcher:
 
     def __init__(self, analysis: "Analysis") -> None:
         self._analysis = analysis
-        self._terms = terms_of(analysis.collection)
+        self._index = index_of(analysis.collection)
         self._files = [_folded(picture.file) for picture in analysis.collection.pictures]
 
     def text(self, query: str, progress: Progress) -> Found:
@@ -93,11 +94,10 @@ class Searcher:
 
     def _word_hits(self, query: str) -> NDArray[np.float64]:
         """For each image, how often its caption has the query's rarest word: 0 unless it has them all."""
-        words = [word for word in tokens(query) if word[0].isalnum()]
-        words = [word for word in words if word not in self._terms.stop_words] or words
-        if not words or (len(query) == 1 and not query.isascii()):  # one character can be a word inside unspaced text
-            return np.array([query in picture.caption for picture in self._analysis.collection.pictures], float)
-        counts = (self._terms.having(word, prefix=word == words[-1]) for word in set(words))
+        asked = [word for word in words(query) if word not in STOP_WORDS] or words(query)
+        if not asked:
+            return np.zeros(len(self._files))
+        counts = (self._index.having(word, prefix=word == asked[-1]) for word in set(asked))
         return np.min([np.bincount(images, times, len(self._files)) for images, times in counts], axis=0)
 
     def _nearness(self, query: str, progress: Progress) -> NDArray[np.float32]:

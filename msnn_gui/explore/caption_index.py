@@ -9,17 +9,23 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.collection.model import Collection
+from msnn_gui.sources.terms import STOP_WORDS, stem, words
 
 SAMPLE = 48  # members that stand for a cluster
 LEAST_SHARE = 0.2  # of a cluster's captions, for a word to describe it
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_TOKEN = re.compile(f"(?=([{_UNSPACED}]{{2}}))|((?:(?![{_UNSPACED}])[^\\W_]|[{_MARKS}])+|[,;.|\n])")
-_IRREGULAR = {"men": "man", "women": "woman", "children": "child", "buses": "bus", "busses": "bus", "leaves": "leaf"}
-_FILLER = {"image", "photo", "photograph", "picture", "jpg", "jpeg", "png", "img", "dsc"}
+# Words that may well set a cluster apart, and still say nothing as its name.
+_FILLER = STOP_WORDS.union(
+    """image images photo photos photograph picture pictures jpg jpeg png img dsc view close closeup shot background
+    foreground front next near behind beside around through along across above below against inside outside side top
+    one two three four five several many other another each both all no not i my we our you your me us so than then
+    can will what where when how about also just like large small big little looking looks sitting sits standing stands
+    der die das den dem ein eine einem einer und mit auf im von le la les un une des du de et en sur dans avec el los
+    las una y con del il di e da che um uma em com het een van met op""".split()  # noqa: SIM905
+)
 
 
 @dataclass(frozen=True)
@@ -31,53 +37,38 @@ class Term:
 
 
 @lru_cache(maxsize=1 << 16)
-def stem(word: str) -> str:
-    """One key for a word with or without its Latin accents and its English plural."""
-    word = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold()))
-    word = _IRREGULAR.get(word, word)
-    if len(word) > 4 and word.endswith("ies"):
-        return word[:-3] + "y"
-    if word.endswith(("ches", "shes", "sses", "xes")):
-        return word[:-2]
-    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
-
-
-def tokens(text: str) -> list[str]:
-    """Words and the punctuation between phrases. A script without spaces gives every pair of characters."""
-    return [pair or word for pair, word in _TOKEN.findall(unicodedata.normalize("NFKC", text).lower())]
+def key_of(word: str) -> str:
+    """The same for a word with or without its Latin accents and its English plural."""
+    return stem(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))
 
 
 @lru_cache(maxsize=1)
-def terms_of(collection: Collection) -> "Terms":
+def index_of(collection: Collection) -> "CaptionIndex":
     """Names, evidence and search share one index. The first call takes a second for 100,000 captions."""
-    return Terms([picture.caption for picture in collection.pictures])
+    return CaptionIndex([picture.caption for picture in collection.pictures])
 
 
-class Terms:
+class CaptionIndex:
     def __init__(self, captions: Sequence[str]) -> None:
-        from scipy.sparse import csr_array
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
         forms: Counter[str] = Counter()
         numbers: dict[str, int] = defaultdict(lambda: len(numbers))
         rows = []
         for caption in captions:
-            forms.update(words := tokens(caption))
-            rows.append(np.array([numbers[word] for word in words], np.int32))
-        self._stems = sorted({stem(word) for word in forms})
-        self._column = {key: column for column, key in enumerate(self._stems)}
-        self._words = [""] * len(self._stems)
+            forms.update(written := words(caption))
+            rows.append(np.array([numbers[word] for word in written], np.int32))
+        self._keys = sorted({key_of(word) for word in forms})
+        self._column = {key: column for column, key in enumerate(self._keys)}
+        self._words = [""] * len(self._keys)
         for word in sorted(forms, key=forms.__getitem__):  # the commonest form is set last
-            self._words[self._column[stem(word)]] = word
-        stream = np.array([self._column[stem(word)] for word in numbers], np.int32)[np.concatenate(rows)]
+            self._words[self._column[key_of(word)]] = word
+        stream = np.array([self._column[key_of(word)] for word in numbers], np.int32)[np.concatenate(rows)]
         images = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
-        counts = csr_array((np.ones(len(stream), np.float32), (images, stream)), (len(rows), len(self._stems)))
+        counts = csr_array((np.ones(len(stream), np.float32), (images, stream)), (len(rows), len(self._keys)))
 
         self.captioned = np.diff(counts.indptr) > 0
-        self.stop_words = (ENGLISH_STOP_WORDS - {"fire", "bill", "mill", "system"}) | _FILLER
         self._postings = counts.tocsc()
         self._share = np.diff(self._postings.indptr) / max(self.captioned.sum(), 1)
-        telling = np.array([self._is_telling(word) for word in self._words], bool)
+        telling = np.array([_is_telling(word) for word in self._words], bool)
         self._phrases = _phrases(stream, images, telling)
         self._counts = csr_array(counts.multiply(telling[None]))
         self._counts.eliminate_zeros()
@@ -85,20 +76,18 @@ class Terms:
 
     def having(self, word: str, prefix: bool = False) -> tuple[Indices, np.ndarray]:
         """The images whose captions have the word, and how often. With `prefix`, an unknown word may be unfinished."""
-        key = stem(word)
-        first = bisect_left(self._stems, key)
-        last = first + 1 if key in self._column else bisect_left(self._stems, key + "\uffff") if prefix else first
+        key = key_of(word)
+        first = bisect_left(self._keys, key)
+        last = first + 1 if key in self._column else bisect_left(self._keys, key + "\uffff") if prefix else first
         span = slice(self._postings.indptr[first], self._postings.indptr[last])
         return self._postings.indices[span], self._postings.data[span]
 
     def is_phrase(self, first: str, second: str) -> bool:
         """Whether the words usually stand together in this order, like "polar bear"."""
-        return (self._column[stem(first)], self._column[stem(second)]) in self._phrases
+        return (self._column[key_of(first)], self._column[key_of(second)]) in self._phrases
 
     def distinguishing(self, sets: Sequence[Indices], most: int) -> list[list[Term]]:
         """For each set, best first, the words that are common in its captions and rarer elsewhere."""
-        from scipy.sparse import csr_array
-
         samples = [sample(members) for members in sets]
         members = np.concatenate([np.zeros(0, np.int32), *samples])
         owners = np.repeat(np.arange(len(sets)), [len(chosen) for chosen in samples])
@@ -121,8 +110,9 @@ class Terms:
             found[position].append(Term(self._words[term], *figures))
         return found
 
-    def _is_telling(self, word: str) -> bool:
-        return 1 < len(word) <= 30 and not word.isdigit() and not {word, stem(word)} & self.stop_words
+
+def _is_telling(word: str) -> bool:
+    return (len(word) > 1 or not word.isascii()) and len(word) <= 30 and not word.isdigit() and word not in _FILLER
 
 
 def sample(members: Indices) -> Indices:
