@@ -44,12 +44,12 @@ THEMES = {
 LEFT_OUT = """
     _bw mirjam simbolo_egizio platter manager cigno_di_notte contour_bat lumaca c_rollandin virus mostriciattolo
     icecube ice_cube noi_due corks barrel ontologia tile_orange juice_glass tree_whit pie_cherry candied leisler
-    cartoon_tree parking_romus quay_sign cycle_ curve_ahead crossroads
-    beethove bach_ handel man_singing piano_geraint duck_yellow baby-tux blue_dragonfly ragno_figo
-    rooster_01 aquila_frontale nws_gov stop_sign_01 acquila_architetto_franc_04
-    zanzara shelby lighthouse little_ship sledge rca_stereo boombox full_bloom bejewelled green_fedora apple_juice
-    france_ spain_ uk_ belgium_ finland_ andorre ukrainian germany_ russia_ italy_ netherlands_
-""".split()
+    cartoon_tree parking_romus quay_sign cycle_ curve_ahead crossroads beethove bach_ handel man_singing piano_geraint
+    duck_yellow baby-tux blue_dragonfly ragno_figo rooster_01 aquila_frontale nws_gov stop_sign_01
+    acquila_architetto_franc_04 zanzara shelby lighthouse little_ship sledge rca_stereo boombox full_bloom bejewelled
+    green_fedora apple_juice france_ spain_ uk_ belgium_ finland_ andorre ukrainian germany_ russia_ italy_
+    netherlands_
+"""
 BATCH_TITLE = re.compile(r"clipart|r1\d |svg|etiquette|collection", re.IGNORECASE)  # of an upload, not of the drawing
 NOISE = re.compile(r"hash|.*\d.*|clip ?art|svg|unsorted|.*_.*|architetto.*|united nations member")
 
@@ -100,7 +100,7 @@ def pick(theme: str, taken: list[Drawing]) -> list[Drawing]:
 
 def candidates(theme: str) -> Iterator[Drawing]:
     for png in sorted((CLIPART / "png" / theme).rglob("*.png")):
-        if any(part in png.stem for part in LEFT_OUT):
+        if any(part in png.stem for part in LEFT_OUT.split()):
             continue
         source = png.relative_to(CLIPART / "png")
         try:

@@ -1,19 +1,20 @@
 """What every subcommand shares: the folder and caption options, and the JSON that it writes."""
 
-import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from msnn_gui.atomic import write_atomically
 from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.model import CaptionChoice, Collection
+from msnn_gui.collection.model import CaptionChoice, Collection, os_reason
 from msnn_gui.collection.opening import open_collection
+from msnn_gui.collection.report import collection_json as collection_json
+from msnn_gui.collection.report import json_bytes
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
 
-FORMAT = 1
 _PROBLEMS_SHOWN = 5
 
 
@@ -54,17 +55,6 @@ def _first_few(lines: list[str], count: int) -> list[str]:
     return lines[:_PROBLEMS_SHOWN] + [f"… and {count - _PROBLEMS_SHOWN:,} more."] * (count > _PROBLEMS_SHOWN)
 
 
-def collection_json(collection: Collection) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "images": [
-            {"file": picture.file, "caption": picture.caption, "width": picture.width, "height": picture.height}
-            for picture in collection.pictures
-        ],
-        "skipped": [{"file": skipped.file, "reason": skipped.reason} for skipped in collection.skipped],
-    }
-
-
 def check_output(path: Path) -> None:
     """Refuse, before the long work, a file that could not be written after it."""
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises inside a folder that may not be entered)
@@ -77,18 +67,10 @@ def check_output(path: Path) -> None:
 
 def write_json(path: Path, data: dict[str, Any]) -> None:
     """A reader sees the old file or the whole new one."""
-    # Undecodable bytes in file names become \udcXX escapes, from which os.fsencode gives the bytes back.
-    content = (json.dumps(data, ensure_ascii=False, indent=1) + "\n").encode(errors="backslashreplace")
     try:
         if path.exists() and not path.is_file():  # such as /dev/stdout
-            path.write_bytes(content)
-            return
-        target = path.resolve()
-        draft = target.with_name(f".msnn-{os.getpid()}.tmp")
-        try:
-            draft.write_bytes(content)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+            path.write_bytes(json_bytes(data))
+        else:
+            write_atomically(path.resolve(), json_bytes(data))
     except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+        raise UserError(f"Cannot write {path}: {os_reason(error)}.") from error

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from msnn_gui.cli.options import add_folder_arguments, check_output, collection_json, opened, write_json
+from msnn_gui.cli.options import add_folder_arguments, check_output, opened, write_json
+from msnn_gui.collection.report import collection_json
 from msnn_gui.progress import Progress
 
 

@@ -23,6 +23,7 @@ from msnn_gui.collection.formats import (
     starts_like_image,
 )
 from msnn_gui.collection.limits import MAX_IMAGE_BYTES, MAX_PIXELS
+from msnn_gui.collection.model import os_reason
 from msnn_gui.errors import UserError
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -61,7 +62,7 @@ class Decoded:
     image: Image.Image  # RGB, upright, reduced
     width: int  # upright, at full size
     height: int
-    info: dict  # Pillow's metadata
+    source: Image.Image  # closed, but with its metadata
     exif: Image.Exif
 
 
@@ -86,10 +87,6 @@ def contents(path: Path) -> Iterator[bytes]:
         raise Unreadable(path, os_reason(error), lasting=False) from error
     except MemoryError as error:
         raise Unreadable(path, "too large for the memory that is free", lasting=False) from error
-
-
-def os_reason(error: OSError) -> str:
-    return "no longer there" if isinstance(error, FileNotFoundError) else (error.strerror or str(error)).lower()
 
 
 def decode_contents(data: bytes, path: Path, longest_side: int) -> Decoded:
@@ -175,7 +172,7 @@ def _reduced(
     if orientation in _TURNS:
         image = image.transpose(_TURNS[orientation])
         width, height = (height, width) if orientation >= 5 else (width, height)
-    return Decoded(image, width, height, source.info, exif)
+    return Decoded(image, width, height, source, exif)
 
 
 def _exif(image: Image.Image) -> Image.Exif:

@@ -1,23 +1,26 @@
 """Which files are images."""
 
+
+def _set_of(extensions: str) -> frozenset[str]:
+    return frozenset(extensions.split())
+
+
 PILLOW_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "JPEG2000", "PPM", "PSD", "QOI", "TGA")
 
-RAW_EXTENSIONS = frozenset(
-    "3fr arw cr2 cr3 crw dcr dng erf iiq kdc mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw".split()
-)
+RAW_EXTENSIONS = _set_of("3fr arw cr2 cr3 crw dcr dng erf iiq kdc mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw")
 # What a camera writes beside a RAW file.
-CAMERA_EXTENSIONS = frozenset("jpg jpeg heic heif hif".split())
+CAMERA_EXTENSIONS = _set_of("jpg jpeg heic heif hif")
 # Images that cannot be read here. They are listed as skipped, so that nobody wonders where they went.
-UNSUPPORTED_EXTENSIONS = frozenset("jxl svg exr xcf".split())
+UNSUPPORTED_EXTENSIONS = _set_of("jxl svg exr xcf")
 IMAGE_EXTENSIONS = (
     RAW_EXTENSIONS
     | CAMERA_EXTENSIONS
     | UNSUPPORTED_EXTENSIONS
-    | frozenset("jpe jfif mpo png apng webp gif bmp tif tiff avif jp2 j2k ppm pgm pbm pnm psd qoi tga".split())
+    | _set_of("jpe jfif mpo png apng webp gif bmp tif tiff avif jp2 j2k ppm pgm pbm pnm psd qoi tga")
 )
-CAPTION_EXTENSIONS = frozenset("txt caption json xmp csv tsv tab psv xlsx xlsm jsonl ndjson token".split())
+CAPTION_EXTENSIONS = _set_of("txt caption json xmp csv tsv tab psv xlsx xlsm jsonl ndjson token")
 # Never looked into: backups and partial downloads of images, and what commonly lies among them in bulk.
-IGNORED_EXTENSIONS = frozenset("bak tmp part crdownload thm jpg_original aae mov mp4 npy npz xml md pdf html".split())
+IGNORED_EXTENSIONS = _set_of("bak tmp part crdownload thm jpg_original aae mov mp4 npy npz xml md pdf html")
 
 
 def extension(file: str) -> str:
@@ -39,3 +42,8 @@ def starts_like_image(head: bytes) -> bool:
         or head[4:12] in (b"ftypavif", b"ftypheic", b"ftypheix", b"ftypmif1")
         or (head.startswith(b"BM") and head[6:10] == bytes(4))
     )
+
+
+def looks_like_image_name(text: str) -> bool:
+    """Flickr8k writes `name.jpg#0` for an image's first caption."""
+    return extension(text[-12:]).partition("#")[0] in IMAGE_EXTENSIONS

@@ -1,6 +1,6 @@
 """An opened folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -17,6 +17,10 @@ class Picture:
 class Skipped:
     file: str
     reason: str
+
+
+def os_reason(error: OSError) -> str:
+    return "no longer there" if isinstance(error, FileNotFoundError) else (error.strerror or str(error)).lower()
 
 
 @dataclass(frozen=True)
@@ -67,4 +71,5 @@ class Collection:
     skipped: tuple[Skipped, ...] = ()
     captions: CaptionReport = CaptionReport()
     choice: CaptionChoice = CaptionChoice()
+    raw_twins: dict[str, str] = field(default_factory=dict)  # the RAW file that an image stands for
     fingerprint: int = 0  # of the folder's listing when it was opened

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msnn_gui.collection import thumbnails
 from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.captions.embedded import embedded_caption
 from msnn_gui.collection.decode import Unreadable, contents, decode_contents
 from msnn_gui.collection.formats import IMAGE_EXTENSIONS, extension, starts_like_image
 from msnn_gui.collection.model import Picture, Skipped
@@ -17,8 +18,8 @@ OnPictures = Callable[[Sequence[Picture]], None]
 
 # A record is "digest width height caption", or "! reason" for a skipped file, or empty for a file that is no image.
 # It is kept under the file's stamp, which saves reading it, and under its digest, which saves decoding a renamed copy.
-_BY_STAMP = "file-0"
-_BY_DIGEST = "image-0"
+_BY_STAMP = "file-1"
+_BY_DIGEST = "image-1"
 _BATCH_SECONDS = 0.25
 
 
@@ -85,7 +86,9 @@ def _read(listing: Listing, cache: Cache, file: str) -> _Read:
             decoded = decode_contents(data, path, thumbnails.SIDE)
     except Unreadable as error:
         return _Read(f"! {error.reason}".encode(errors="replace"), lasting=error.lasting)
-    record = f"{digest} {decoded.width} {decoded.height} ".encode(errors="replace")
+    record = f"{digest} {decoded.width} {decoded.height} {embedded_caption(decoded.source, decoded.exif)}".encode(
+        errors="replace"
+    )
     return _Read(record, thumbnails.encode(decoded.image))
 
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from msnn_gui.collection import formats
-from msnn_gui.collection.decode import os_reason
-from msnn_gui.collection.model import Skipped
+from msnn_gui.collection.model import Skipped, os_reason
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
 
@@ -53,6 +52,18 @@ def walk(folder: Path, progress: Progress) -> Listing:
         walker.follow(*walker.links.popleft())
     _pair_raw_files(walker.listing)
     return walker.listing
+
+
+def stamp_of(status: os.stat_result, path: str, name: str) -> str:
+    """The change time catches tools that put the modification time back.
+
+    Nothing in a stamp changes when the folder is moved, except on Windows, whose listings have no file numbers.
+    """
+    return f"{status.st_ino or path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {name}"
+
+
+def is_settled(status: os.stat_result, now: int) -> bool:
+    return abs(now - status.st_mtime_ns) > _SETTLED_NANOSECONDS
 
 
 class _Walker:
@@ -113,11 +124,8 @@ class _Walker:
             return
         if entry.is_file():
             files = self.listing.texts if kind in formats.CAPTION_EXTENSIONS else self.listing.images
-            # The change time catches tools that put the modification time back. Nothing here changes when the folder
-            # is moved, except on Windows, whose listings have no file numbers.
-            identity = status.st_ino or entry.path
-            files[file] = f"{identity} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {name}"
-            if abs(self._now - status.st_mtime_ns) < _SETTLED_NANOSECONDS:
+            files[file] = stamp_of(status, entry.path, name)
+            if not is_settled(status, self._now):
                 self.listing.unsettled.add(file)
         elif kind in formats.IMAGE_EXTENSIONS:
             self.listing.skipped.append(Skipped(file, "not a regular file"))

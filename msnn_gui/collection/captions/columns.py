@@ -1,0 +1,65 @@
+"""Which columns of a table hold the captions."""
+
+import re
+
+from msnn_gui.collection.formats import looks_like_image_name
+from msnn_gui.collection.keyed import KeyedTable, cell, is_file_heading, plain_heading
+from msnn_gui.collection.text import joined
+
+_CAPTION = r"captions?|bildunterschrift|légende|leyenda|legenda|didascalia|подпись|キャプション"
+_DESCRIPTION = (
+    r"descriptions?|desc|text|sentences?|prompt|alt|alt text|caption abstract|beschreibung|descripción|descrição"
+    r"|descrizione|beschrijving|opis|описание|描述|说明|説明|설명"
+)
+_TITLE_OR_KEYWORDS = r"title|headline|keywords?|tags?|subject|titel|titre|título|titolo|stichwörter|标题|タイトル"
+# The first of these that any heading fits decides, and all the columns that fit it are joined.
+_HEADINGS = [
+    re.compile(rf"(image |img |photo )?({words})( \d+)?")
+    for words in (_CAPTION, f"{_DESCRIPTION}|{_TITLE_OR_KEYWORDS}", "comments?")
+]
+_CAPTION_LIKE = re.compile(rf"\b({_CAPTION}|{_DESCRIPTION})\b")
+_OTHER_FACTS = re.compile(
+    r"\b(labels?|class(es)?|category|cluster|group|split|id|url|date|time|author|artist|photographer|creator|credit"
+    r"|licen[cs]e|copyright|source|camera|lens|model|location|status|reason|hash)\b"
+)
+_CAPTION_FILE = re.compile(r"caption|token|descri|prompt", re.IGNORECASE)
+_PROSE = re.compile(r"[^\W\d]\W? [^\W\d]|[\u0e00-\u0eff\u3040-\u9fff]{3}")  # two words, or a script without spaces
+
+
+def caption_columns(table: KeyedTable, was_chosen: bool) -> tuple[list[int], list[int]]:
+    """The columns to use, or else the candidates that the user must choose among. Both are empty if there are none.
+
+    A table that nobody chose has to look like captions, so that a file of class labels is not taken for them.
+    """
+    values = {n: table.values(n) for n in range(len(table.headings)) if n != table.file_column}
+    texts = {n: plain_heading(table.headings[n]) for n in values if any(map(_is_text, values[n]))}
+    for pattern in _HEADINGS:
+        if named := [n for n, heading in texts.items() if pattern.fullmatch(heading)]:
+            return named, []
+    candidates = [n for n, heading in texts.items() if _CAPTION_LIKE.search(heading)]
+    if not candidates:
+        candidates = [n for n, name in texts.items() if not _OTHER_FACTS.search(name) and not is_file_heading(name)]
+        if was_chosen:
+            candidates = candidates or list(texts)
+        elif not _CAPTION_FILE.search(table.path.name):
+            is_labels = _OTHER_FACTS.search(plain_heading(table.path.stem))
+            candidates = [n for n in candidates if not is_labels and _is_prose(values[n])]
+    if candidates and not table.has_header:
+        return list(texts), []
+    return (candidates, []) if len(candidates) == 1 else ([], candidates)
+
+
+def caption_in(table: KeyedTable, rows: list[list[str]], columns: list[int]) -> str:
+    """Cells beyond the last column are the rest of a caption whose commas were not quoted."""
+    last = len(table.headings) - 1
+    return joined(", ".join(filter(None, row[n:])) if n == last else cell(row, n) for row in rows for n in columns)
+
+
+def _is_text(value: str) -> bool:
+    is_reference = " " not in value and (looks_like_image_name(value) or "://" in value)
+    return not is_reference and not re.fullmatch(r"[\d\s.,:/eET%+-]*\d[\d\s.,:/%Z]*", value[:100])
+
+
+def _is_prose(values: list[str]) -> bool:
+    """Varied phrases, unlike the few names of a set of classes."""
+    return 2 * sum(bool(_PROSE.search(value)) for value in set(values)) > len(values)

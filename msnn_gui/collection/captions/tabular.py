@@ -1,0 +1,100 @@
+"""Captions from tables: the one that the user chose, or those that lie in the folder."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from msnn_gui.collection.captions.columns import caption_columns, caption_in
+from msnn_gui.collection.formats import extension
+from msnn_gui.collection.keyed import KeyedTable, column_named
+from msnn_gui.collection.limits import MAX_TABLE_BYTES
+from msnn_gui.collection.matching import NameMatcher
+from msnn_gui.collection.model import CaptionChoice, Unmatched
+from msnn_gui.collection.tables import read_table
+from msnn_gui.collection.text import BadFile
+from msnn_gui.progress import Progress
+
+_MEANT_AS_CAPTIONS = re.compile(r"caption|^metadata\.(csv|jsonl)|\.token", re.IGNORECASE)
+_MOST_GUESSES = 200  # among text and JSON files with other names, of which a folder may have thousands
+_LARGEST_GUESS = 50_000_000
+
+
+@dataclass
+class TableCaptions:
+    name: str
+    path: Path
+    captions: dict[int, str] = field(default_factory=dict)
+    unmatched: list[Unmatched] = field(default_factory=list)
+    question: str = ""
+
+
+def read_captions(
+    table: KeyedTable, name: str, choice: CaptionChoice, progress: Progress, was_chosen: bool = True
+) -> TableCaptions:
+    """Raises `BadFile` if the table has no captions."""
+    columns = [column_named(table.path, table.headings, heading) for heading in choice.caption_columns]
+    if not columns:
+        columns, candidates = caption_columns(table, was_chosen)
+        if candidates:
+            headings = _either(table.headings[n] for n in candidates)
+            return TableCaptions(name, table.path, question=f"The captions in {name} could be in column {headings}.")
+    if not columns:
+        raise BadFile(table.path, f"none of its columns ({', '.join(table.headings)}) holds captions")
+    rows_of, unmatched = table.by_image(name, progress)
+    captions = {image: caption for image, rows in rows_of.items() if (caption := caption_in(table, rows, columns))}
+    return TableCaptions(name, table.path, captions, unmatched)
+
+
+def chosen_table(
+    path: Path, folder: Path, files: Sequence[str], choice: CaptionChoice, progress: Progress
+) -> TableCaptions:
+    matcher = NameMatcher(folder, files, path.parent)
+    table = KeyedTable.of(path, read_table(path, progress), matcher, choice.file_column)
+    return read_captions(table, path.name, choice, progress)
+
+
+def found_tables(
+    texts: Iterable[str], folder: Path, files: Sequence[str], choice: CaptionChoice, progress: Progress
+) -> tuple[list[TableCaptions], list[Unmatched]]:
+    """Those of `texts` that are tables of captions, and what is wrong with any that were evidently meant to be."""
+    matcher_at = cache(lambda base: NameMatcher(folder, files, base))
+    tables, problems = [], []
+    guesses = 0
+    for name in sorted(texts, key=lambda name: (name.count("/"), len(name), name)):
+        path = folder / name
+        is_meant = bool(_MEANT_AS_CAPTIONS.search(name.rpartition("/")[2]))
+        is_guess = extension(name) in ("txt", "json") and not is_meant
+        guesses += is_guess
+        if extension(name) in ("xmp", "caption") or (is_guess and guesses > _MOST_GUESSES):
+            continue
+        progress.report("Reading captions")
+        try:
+            rows = read_table(path, progress, _LARGEST_GUESS if is_guess else MAX_TABLE_BYTES)
+            table = KeyedTable.of(path, rows, matcher_at(path.parent), choice.file_column)
+            tables.append(read_captions(table, name, choice, progress, was_chosen=False))
+        except BadFile as error:
+            if is_meant:
+                problems.append(Unmatched(name, 0, "", error.reason))
+    return tables, problems
+
+
+def without_conflicts(tables: list[TableCaptions]) -> tuple[list[TableCaptions], str]:
+    """Tables may share the images out among them, or agree. Those that disagree are left out, with a question."""
+    first: dict[int, TableCaptions] = {}
+    rivals = set()
+    for table in tables:
+        for image, caption in table.captions.items():
+            if first.setdefault(image, table).captions[image] != caption:
+                rivals |= {table.name, first[image].name}
+    usable = [table for table in tables if table.captions and table.name not in rivals]
+    if rivals:
+        return usable, f"The captions could come from {_either(sorted(rivals))}."
+    # A table of unclear columns is only worth a question if nothing clearer was found.
+    return usable, "" if usable else next((table.question for table in tables if table.question), "")
+
+
+def _either(names: Iterable[str]) -> str:
+    *first, last = names
+    return f"{', '.join(first[:12])} or {last}"
