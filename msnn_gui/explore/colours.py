@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-COLOURS = ("black", "grey", "white", "brown", "beige", "red", "orange", "yellow", "green", "teal", "blue", "purple", "pink")  # fmt: skip
+_HUES = ("red", "orange", "yellow", "green", "teal", "blue", "purple", "pink")
+COLOURS = ("black", "grey", "white", "brown", "beige", *_HUES)
 _HUE_ENDS = (14, 42, 66, 160, 188, 255, 300, 342)  # degrees, where each colour from red to pink ends
 _SIDE = 32
 

@@ -24,7 +24,7 @@ def without(images: Indices, others: Indices) -> Indices:
     return images[~lost] if lost.any() else images
 
 
-def united(*sets: Indices) -> Indices:
+def united(*sets: Indices | list[int]) -> Indices:
     """Each image once, in order of first appearance."""
     images = np.concatenate([NO_IMAGES, *sets]).astype(np.int32)
     return images[np.sort(np.unique(images, return_index=True)[1])]
