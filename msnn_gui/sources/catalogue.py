@@ -24,6 +24,7 @@ SOURCES = {
         Source("words", "Words", "text", "The words that captions share (TF-IDF)"),
         Source("meaning", "Meaning", "text", "What the captions mean (sentence embedding)"),
         Source("subject", "Subject", "subject", "What the picture shows (DINOv2 embedding)"),
+        Source("regions", "Regions", "regions", "Its parts, and what they go with (Random Indexing)", default=False),
     )
 }
 DEFAULT_SOURCES = tuple(name for name, source in SOURCES.items() if source.default)

@@ -1,0 +1,87 @@
+"""All the regions of a collection, each with its feature."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.model import Collection
+from msnn_gui.contexts.kmeans import Floats, Indices, nearest, unit
+from msnn_gui.contexts.remembered import by_content
+from msnn_gui.contexts.store import RegionStore
+from msnn_gui.contexts.vocabulary import Codes, Projection, learn_features
+from msnn_gui.progress import Progress
+
+_BATCHES_TO_LEARN_FROM = 8  # only these are ever held at full length
+_SCENE_WEIGHTS = np.array([[1], [0.7]], np.float32)  # of the embedding and the mean patch vector
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Each array but `scenes` has an entry for each region: image by image, and within an image largest first."""
+
+    store: RegionStore
+    descriptor: str
+    images: Indices  # positions in `collection.pictures`
+    areas: Floats  # shares of the image
+    codes: Codes  # shortened descriptors, to be compared by cosine
+    features: Indices
+    scenes: NDArray[np.float16] | None  # each image's embedding, under the "subject" descriptor
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    @property
+    def collection(self) -> Collection:
+        return self.store.collection
+
+    @cached_property
+    def starts(self) -> NDArray[np.intp]:
+        """Each image's first region, and last the number of regions."""
+        return np.searchsorted(self.images, np.arange(len(self.collection.pictures) + 1))
+
+    def of(self, image: int) -> range:
+        """The image's regions, in the order of the numbers in its mask."""
+        return range(self.starts[image], self.starts[image + 1])
+
+
+def find_regions(collection: Collection, cache: Cache, progress: Progress, descriptor: str = "subject") -> Regions:
+    """Segment and describe the images that the cache does not know, and learn the collection's features.
+
+    The "subject" descriptor raises `Unavailable` if it needs the model and cannot get it; "look" needs no model.
+    """
+    store, order = RegionStore(collection, cache), by_content(collection.pictures)
+    batches = store.rows([collection.pictures[image] for image in order], descriptor, progress)
+    first = list(islice(batches, _BATCHES_TO_LEARN_FROM))
+    sample = np.vstack([rows for batch in first for rows in batch])
+    shorten = Projection.learn(sample[sample[:, 0] > 0, 1:])
+    scenes = np.empty((len(order), 2 * (sample.shape[1] - 1)), np.float16) if descriptor == "subject" else None
+
+    parts = []
+    waiting = iter(order)
+    for batch in chain(first, batches):
+        owners = np.fromiter(islice(waiting, len(batch)), np.int32)
+        rows = np.vstack(batch)
+        is_region = rows[:, 0] > 0
+        owner_of_row = owners.repeat([len(each) for each in batch])
+        parts.append((owner_of_row[is_region], rows[is_region, 0], shorten(rows[is_region, 1:])))
+        if scenes is not None:
+            wholes = unit(rows[~is_region, 1:]).reshape(len(batch), 2, -1) * _SCENE_WEIGHTS
+            scenes[owners] = wholes.reshape(len(batch), -1)
+    images, areas, codes = map(np.concatenate, zip(*parts, strict=True))
+
+    progress.report("Learning the kinds of region")
+    features = np.unique(nearest(codes, learn_features(codes, progress), progress), return_inverse=True)[1]
+    by_image = np.argsort(images, kind="stable")
+    return Regions(
+        store,
+        descriptor,
+        images[by_image],
+        areas[by_image],
+        codes[by_image],
+        features[by_image].astype(np.int32),
+        scenes,
+    )
