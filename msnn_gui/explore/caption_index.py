@@ -69,7 +69,9 @@ class CaptionIndex:
         self._postings = counts.tocsc()
         self._share = np.diff(self._postings.indptr) / max(self.captioned.sum(), 1)
         telling = np.array([_is_telling(word) for word in self._words], bool)
-        self._phrases = _phrases(stream, images, telling)
+        # In lists of keywords, which have no small words, standing together means nothing.
+        is_prose = 20 * sum(forms[word] for word in _FILLER) > len(stream) or not all(map(str.isascii, forms))
+        self._phrases = _phrases(stream, images, telling) if is_prose else set()
         self._counts = csr_array(counts.multiply(telling[None]))
         self._counts.eliminate_zeros()
         self._mean = self._counts.sum(axis=0) / max(self.captioned.sum(), 1)
@@ -100,10 +102,10 @@ class CaptionIndex:
         common = sums.data.real >= np.maximum(LEAST_SHARE * sizes[sums.row], 2)
         owner, column, totals = sums.row[common], sums.col[common], sums.data[common]
         inside, rate = totals.real / sizes[owner], totals.imag / sizes[owner]
-        weight = np.sqrt(inside * rate) * np.log(rate / self._mean[column] + 0.1)
+        # Being common inside counts for more than being rare outside, or "foals" would beat "horses".
+        weight = np.sqrt(inside * rate) * np.log1p(np.log(np.maximum(rate / self._mean[column], 1.02)))
         order = np.lexsort((column, -weight, owner))
         order = order[np.arange(len(order)) - np.searchsorted(owner[order], owner[order]) < most]
-        order = order[weight[order] > 0]
         found: list[list[Term]] = [[] for _ in sets]
         columns = (owner, column, inside, self._share[column], weight)
         for position, term, *figures in zip(*(values[order].tolist() for values in columns), strict=True):

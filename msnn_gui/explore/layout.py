@@ -32,8 +32,7 @@ def lay_out(graph: csr_array, progress: Progress) -> Indices:
             progress.report(STAGE, done, ROUNDS)
             _pull_and_push(points, ends, chance, np.float32(1 - done / ROUNDS), done)
     size = np.ceil(np.sqrt(CELLS_PER_ITEM * count * np.array([ASPECT, 1 / ASPECT]))).astype(int) + 4
-    points = _spread(_fitted(points, size), size, progress)
-    cells = _snap(points, np.zeros(size, bool))
+    cells = _snap(_spread(_fitted(points, size), size, progress), np.zeros(size, bool))
     return cells - cells.min(axis=0)
 
 

@@ -1,6 +1,9 @@
 """What the typical members of clusters show: their colours, and what an ImageNet classifier sees in them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from heapq import nlargest
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +14,7 @@ from msnn_gui.collection.model import Collection
 from msnn_gui.collection.thumbnails import Thumbnails
 from msnn_gui.errors import UserError
 from msnn_gui.explore.colours import COLOURS, colour_shares
+from msnn_gui.explore.everyday import EVERYDAY
 from msnn_gui.progress import Progress, parallel_map
 
 if TYPE_CHECKING:
@@ -19,8 +23,8 @@ if TYPE_CHECKING:
 STAGE = "Naming clusters"
 COLOUR_SAMPLE = 8
 OBJECT_SAMPLE = 4
-GUESSES = 3  # kept for each image
-CONFIDENT = 0.3  # mean probability over the members that were looked at
+GUESSES = 8  # kept for each image
+CONFIDENT = 0.4  # mean probability over the members that were looked at
 
 
 class Sights:
@@ -33,7 +37,7 @@ class Sights:
         self._colours = np.zeros((count, len(COLOURS)), np.float32)
         self._coloured = np.zeros(count, bool)
         self._usual = np.zeros(len(COLOURS), np.float32)
-        self._guesses: dict[int, list[tuple[str, float]]] = {}
+        self._guesses: dict[int, list[tuple[int, str, float]]] = {}
         self._guessed = np.zeros(count, bool)
         self.version = 0  # rises with every finding
 
@@ -49,14 +53,17 @@ class Sights:
     def objects(self, members: Indices) -> list[str]:
         """What the members show, likeliest first, or nothing if the classifier is unsure or they differ."""
         known = members[self._guessed[members]][: 3 * OBJECT_SAMPLE].tolist()
-        totals: dict[str, float] = {}
+        weight = 1 / max(len(known), min(len(members), OBJECT_SAMPLE), 1)
+        everyday: dict[str, float] = defaultdict(float)
+        exact: dict[str, float] = defaultdict(float)
         for image in known:
-            for label, probability in self._guesses[image]:
-                totals[label] = totals.get(label, 0) + probability / max(len(known), min(len(members), OBJECT_SAMPLE))
-        likeliest = sorted(totals, key=totals.__getitem__, reverse=True)[:3]
-        if not likeliest or totals[likeliest[0]] < CONFIDENT:
+            for number, label, probability in self._guesses[image]:
+                everyday[EVERYDAY.get(number, label)] += weight * probability
+                exact[label] += weight * probability
+        if not everyday or max(everyday.values()) < CONFIDENT:
             return []
-        return [label for label in likeliest if totals[label] >= CONFIDENT / 3]
+        guesses = nlargest(2, everyday.items(), itemgetter(1)) + nlargest(1, exact.items(), itemgetter(1))
+        return list(dict.fromkeys(label for label, probability in guesses if probability >= CONFIDENT / 2))
 
     def look_at_colours(self, sets: Sequence[Indices], progress: Progress) -> None:
         images = _unseen(sets, self._coloured, COLOUR_SAMPLE)
@@ -74,7 +81,7 @@ class Sights:
     ) -> None:
         """`model` names the classifier in the cache. It is loaded only if some image is new to it."""
         images = _unseen(sets, self._guessed, OBJECT_SAMPLE)
-        kind = f"objects {model}"
+        kind = f"objects-1 {model}"
         for image, stored in zip(images, self._cache.get_many(kind, [self._digest(i) for i in images]), strict=True):
             if stored:
                 self._note(image, stored)
@@ -88,7 +95,7 @@ class Sights:
                 return b""
             probabilities = classifier.probabilities(pixels)
             best = np.argsort(-probabilities)[:GUESSES]
-            return "\n".join(f"{classifier.labels[i]}\t{probabilities[i]:.3f}" for i in best).encode()
+            return "\n".join(f"{i}\t{classifier.labels[i]}\t{probabilities[i]:.3f}" for i in best).encode()
 
         for image, found in zip(images, parallel_map(guess, images, progress, STAGE), strict=True):
             if found:
@@ -97,7 +104,7 @@ class Sights:
 
     def _note(self, image: int, found: bytes) -> None:
         lines = (line.split("\t") for line in found.decode().split("\n"))
-        self._guesses[image] = [(label, float(probability)) for label, probability in lines]
+        self._guesses[image] = [(int(number), label, float(probability)) for number, label, probability in lines]
         self._guessed[image] = True
         self.version += 1
 

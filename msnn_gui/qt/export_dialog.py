@@ -31,6 +31,7 @@ from msnn_gui.qt.jobs import Job
 from msnn_gui.qt.progress_strip import ProgressStrip
 from msnn_gui.qt.widgets import button, column, counted, explained, framed, label, row, rule
 from msnn_gui.qt.workspace import Workspace
+from msnn_gui.resources import sample_folder
 
 Result = TypeVar("Result")
 
@@ -123,7 +124,9 @@ class ExportDialog(QDialog):
     def _suggest_destination(self) -> None:
         chosen = self.format
         self._description.setText(chosen.description)
-        beside = self._folder.parent if os.access(self._folder.parent, os.W_OK) else Path.home()
+        beside = self._folder.parent
+        if self._folder == sample_folder().resolve() or not os.access(beside, os.W_OK):
+            beside = Path.home()
         suggestion = self._folder if chosen.beside_images else beside / f"{self._folder.name} clusters{chosen.suffix}"
         self.destination.setText(str(suggestion))
         self._say("")

@@ -23,13 +23,13 @@ def plan(contents: Contents, destination: Path) -> list[Output]:
                 if ids:
                     best, *others = (contents.groups[position] for position in ids)
                     texts = (";".join(best.sources), "; ".join(group.name for group in others))
-                    cells = [str(ids[0]), _inert(best.name), f"{best.score:.2f}", *map(_inert, texts)]
-                table.writerow([_inert(picture.file, "./"), *cells, _inert(picture.caption)])
+                    cells = [str(ids[0]), inert(best.name), f"{best.score:.2f}", *map(inert, texts)]
+                table.writerow([inert(picture.file, "./"), *cells, inert(picture.caption)])
 
     return [Output(destination, write)]
 
 
-def _inert(text: str, prefix: str = "'") -> str:
+def inert(text: str, prefix: str = "'") -> str:
     """A spreadsheet would run some texts as formulas."""
     return prefix + text if text.lstrip(" ").startswith(FORMULA_STARTS) else text
 

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from msnn_gui.atomic import replacing
+from msnn_gui.collection.model import Collection
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
 from msnn_gui.project.exports.model import Contents, Format, Output
@@ -69,7 +70,7 @@ def prepare(export_format: Format, contents: Contents, destination: Path, progre
         progress.report("Checking the destination", done, len(outputs))
         if not output.merges and os.path.lexists(output.path):
             existing.append(output.path)
-    _protect_images(existing, contents, progress)
+    protect_images(existing, contents.collection, progress)
     return Export(destination, outputs, existing)
 
 
@@ -85,8 +86,8 @@ def check_destination(export_format: Format, destination: Path) -> None:
         raise UserError(f"Cannot export to {destination}: permission denied.")
 
 
-def _protect_images(replaced: Sequence[Path], contents: Contents, progress: Progress) -> None:
-    """Compares folders by identity, as links and letter case give one folder many names."""
+def protect_images(replaced: Sequence[Path], collection: Collection, progress: Progress) -> None:
+    """Refuse to replace an image. Folders are compared by identity, as links and case give one many names."""
     if not replaced:
         return
 
@@ -94,11 +95,11 @@ def _protect_images(replaced: Sequence[Path], contents: Contents, progress: Prog
     def identity(folder: Path) -> tuple[int, int] | None:
         return (folder.stat().st_dev, folder.stat().st_ino) if folder.exists() else None
 
-    collection = contents.collection
     targets = {(identity(path.parent), path.name.casefold()): path for path in replaced}
-    for done, picture in enumerate(collection.pictures):
-        progress.report("Checking your images", done, len(collection.pictures))
-        path = collection.folder / picture.file
+    files = [*(picture.file for picture in collection.pictures), *collection.raw_twins.values()]
+    for done, file in enumerate(files):
+        progress.report("Checking your images", done, len(files))
+        path = collection.folder / file
         for original in (path, path.resolve()) if path.is_symlink() else (path,):
             if target := targets.get((identity(original.parent), original.name.casefold())):
                 raise UserError(f"This export would replace {target}, one of your images. Choose another place.")

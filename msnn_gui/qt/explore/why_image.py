@@ -76,7 +76,7 @@ class NeighbourRows(Drawing):
         self.update()
 
     def cell(self, row: int, place: int) -> QRect:
-        side = (self.width() - 2 + GAP) // ACROSS - GAP
+        side = min((self.width() - 2 + GAP) // ACROSS - GAP, 72)
         return QRect(1 + place * (side + GAP), row * (side + HEADING + GAP) + HEADING, side, side)
 
     def draw(self, painter: QPainter) -> None:
