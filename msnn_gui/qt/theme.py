@@ -104,7 +104,11 @@ def apply(mode: str = "system") -> None:
     values = {field.name: getattr(wanted, field.name).name() for field in fields(wanted)}
     sizes = {"small": f"{size * 0.9:.1f}pt", "large": f"{size * 1.2:.1f}pt", "huge": f"{size * 2.2:.1f}pt"}
     sheet = Template(Path(__file__).with_name("theme.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(values, icons=ICONS.as_posix(), **sizes))
+    ticks = "".join(  # a source's checkbox has the colour of its chip
+        f'QCheckBox[modality="{name}"]::indicator:checked:!focus {{ background: {fill}; border-color: {fill}; }}'
+        for name, (fill, _) in _MODALITIES.items()
+    )
+    application.setStyleSheet(sheet.substitute(values, icons=ICONS.as_posix(), **sizes) + ticks)
 
 
 def _palette(scheme: Colours) -> QPalette:

@@ -7,7 +7,9 @@ from typing import TypeVar
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QBoxLayout,
+    QDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -29,8 +31,11 @@ LONGEST_TOOLTIP = 600
 
 def tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is rich text, so make it rich text that says exactly `text`."""
-    shown = text if len(text) <= LONGEST_TOOLTIP else text[:LONGEST_TOOLTIP] + "…"
-    return "<qt>" + html.escape(shown).replace("\n", "<br>") + "</qt>"
+    return "<qt>" + html.escape(shortened(text, LONGEST_TOOLTIP)).replace("\n", "<br>") + "</qt>"
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[:longest].rstrip() + "…"
 
 
 def literal(text: str) -> str:
@@ -88,7 +93,7 @@ def column(*parts: Part, spacing: int = 8, margins: tuple[int, int, int, int] = 
 
 
 def framed(layout: QLayout, role: str = "") -> QFrame:
-    """Roles: canvas, bar, strip, banner, card."""
+    """Roles: canvas, bar, foot, strip, banner, card."""
     frame = QFrame()
     frame.setProperty("role", role)
     frame.setLayout(layout)
@@ -99,6 +104,27 @@ def rule() -> QFrame:
     line = framed(row(), "rule")
     line.setFixedHeight(1)
     return line
+
+
+def clear(layout: QLayout) -> None:
+    """Delete the widgets in a layout."""
+    while (item := layout.takeAt(0)) and (widget := item.widget()):
+        widget.hide()
+        widget.deleteLater()
+
+
+def keep_room_for_scroll_bar(area: QAbstractScrollArea) -> None:
+    """The content keeps its width whether or not it scrolls, and the bar shows only if it does."""
+    bar = area.verticalScrollBar()
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    bar.setEnabled(False)
+    bar.rangeChanged.connect(lambda low, high: bar.setEnabled(high > low))
+
+
+def show_dialog(dialog: QDialog) -> None:
+    """Modal, without an event loop of its own, and deleted when it closes."""
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
 
 
 class ElidedLabel(QLabel):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from msnn_gui.collection.cache import Cache
     from msnn_gui.pipeline import Analysis, Scores
     from msnn_gui.project.arrangement import Arrangement, Group
+    from msnn_gui.project.project import Project
 
 
 class Workspace(QObject):
@@ -44,6 +45,7 @@ class Workspace(QObject):
         self.thumbnails = ThumbnailStore(self)
         self.cache: Cache | None = None
         self.collection: Collection | None = None
+        self.project: Project | None = None
         self.analysis: Analysis | None = None
         self.scores: Scores | None = None
         self.controls: Controls | None = None
@@ -53,9 +55,11 @@ class Workspace(QObject):
         self.selected_groups: tuple[Group, ...] = ()
         self.current_group: Group | None = None  # the last group selected, or the one the images were selected in
 
-    def set_collection(self, collection: Collection | None, cache: "Cache | None" = None) -> None:
+    def set_collection(
+        self, collection: Collection | None, cache: "Cache | None" = None, project: "Project | None" = None
+    ) -> None:
         """Forgets everything that was computed from the previous one."""
-        self.collection, self.cache = collection, cache or self.cache
+        self.collection, self.cache, self.project = collection, cache or self.cache, project
         self.analysis = self.scores = self.controls = self.arrangement = None
         self.selection, self.current_image, self.selected_groups, self.current_group = NO_IMAGES, None, (), None
         if collection and self.cache:

@@ -1,0 +1,3 @@
+from msnn_gui.qt.app import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The thumbnail grid: one painted scroll area, however many clusters there are."""

@@ -1,0 +1,278 @@
+"""Lays out, scrolls and paints the listing, and keeps the user's place when it changes."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+
+from msnn_gui.qt import theme
+from msnn_gui.qt.grid.geometry import FOOT, HEADER, MARGIN, ON_HEADER, Geometry, Place
+from msnn_gui.qt.grid.header import Header, Part
+from msnn_gui.qt.listing import Listing, Results, Section
+from msnn_gui.qt.widgets import keep_room_for_scroll_bar
+from msnn_gui.qt.workspace import Workspace
+
+ZOOM_LIMITS = (48, 320)
+DEFAULT_ZOOM = 92
+FOLDED_ROWS = 2
+
+
+class _Anchor(NamedTuple):
+    """Something on screen that should stay where it is."""
+
+    section: Section
+    section_y: int
+    image: int | None
+    image_y: int
+
+
+class GridCanvas(QAbstractScrollArea):
+    zoom_changed = Signal(int)
+
+    def __init__(self, workspace: Workspace, listing: Listing) -> None:
+        super().__init__()
+        self._workspace, self._listing = workspace, listing
+        self.zoom, self.crop = DEFAULT_ZOOM, True
+        self.cells = Geometry([], [], 1, self.zoom, FOLDED_ROWS)
+        self.drop_section: int | None = None
+        self._hovered_part: Part | None = None
+        self._unfolded: list[bool] = []
+        self._all_unfolded = False
+        self._exceptions: list[Section] = []  # to `_all_unfolded`
+        self._selected = np.zeros(0, bool)
+        self._anchor: _Anchor | None = None  # kept until the user moves, so that a long slider drag does not drift
+        self._shown_results: Results | None = None
+        self._shown_edits: object = None
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        keep_room_for_scroll_bar(self)
+        self.setProperty("role", "canvas")
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.verticalScrollBar().setSingleStep(36)
+        self.verticalScrollBar().actionTriggered.connect(self._drop_anchor)
+        listing.about_to_change.connect(self._note_place)
+        listing.changed.connect(self._show_listing)
+        workspace.collection_changed.connect(self._start_afresh)
+        workspace.selection_changed.connect(self._show_selection)
+        workspace.thumbnails.ready.connect(self.viewport().update)
+
+    @property
+    def top(self) -> int:
+        return self.verticalScrollBar().value()
+
+    def box(self, place: Place) -> QRect:
+        """In the viewport. A header sticks to the top while its section passes."""
+        box = QRect(*self.cells.box(place)).translated(0, -self.top)
+        if place.position == ON_HEADER and box.top() < 0:
+            box.moveTop(min(0, self.cells.span(place.section)[1] - self.top - HEADER))
+        return box
+
+    def place_at(self, point: QPoint) -> Place | None:
+        section = self.cells.section_at(self.top + point.y())
+        if section is not None and self.box(Place(section)).contains(point):
+            return Place(section)
+        return self.cells.place_at(point.x(), self.top + point.y())
+
+    def header(self, section: int) -> Header:
+        foldable = self.cells.can_fold(section) and self._listing.shows_clusters
+        fold_text = "" if not foldable else "Show fewer" if self._unfolded[section] else "Show all"
+        return Header(self._listing.sections[section], self.box(Place(section)), fold_text)
+
+    def set_zoom(self, zoom: int) -> None:
+        zoom = max(ZOOM_LIMITS[0], min(zoom, ZOOM_LIMITS[1]))
+        if zoom != self.zoom:
+            self.zoom = zoom
+            self._lay_out_in_place()
+            self.zoom_changed.emit(zoom)
+
+    def set_crop(self, crop: bool) -> None:
+        self.crop = crop
+        self.viewport().update()
+
+    def unfold(self, section: int, unfolded: bool | None = None) -> None:
+        """Show all of a section or only its first rows. The default is to switch."""
+        if self._listing.shows_clusters and unfolded != self._unfolded[section]:
+            self._unfolded[section] = not self._unfolded[section]
+            pairs = zip(self._listing.sections, self._unfolded, strict=True)
+            self._exceptions = [each for each, state in pairs if state != self._all_unfolded]
+            self._lay_out()
+            self.scroll_to(min(self.top, self.cells.span(section)[0]) if not self._unfolded[section] else self.top)
+
+    def unfold_all(self, unfolded: bool) -> None:
+        self._all_unfolded, self._exceptions = unfolded, []
+        self._unfolded = self._unfolded_sections()
+        self._lay_out_in_place()
+
+    def scroll_to(self, top: int) -> None:
+        self._drop_anchor()
+        self.verticalScrollBar().setValue(top)
+
+    def bring_into_view(self, place: Place) -> None:
+        if place.position >= self.cells.shown(place.section):
+            self.unfold(place.section, True)
+        _, top, _, height = self.cells.box(place)
+        above, below = (0, self.cells.pitch) if place.position == ON_HEADER else (HEADER, FOOT)
+        self.scroll_to(min(max(self.top, top + height + below - self.viewport().height()), top - above))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out_in_place()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self._hovered_part = None
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), theme.colours().canvas)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            # The store loads the latest request first, so paint from the bottom up.
+            for section, positions in reversed(list(self.cells.between(self.top, self.top + self.viewport().height()))):
+                self._paint_section(painter, section, positions)
+
+    def _paint_section(self, painter: QPainter, section: int, positions: range) -> None:
+        colours, workspace = theme.colours(), self._workspace
+        _, members, group = self._listing.sections[section]
+        top, bottom = (y - self.top for y in self.cells.span(section))
+        chosen = group in workspace.selected_groups or section == self.drop_section
+        ground = colours.tint if chosen else colours.canvas
+        panel = QRectF(MARGIN / 2 - 2, top + 3, self.cells.width - MARGIN + 4, bottom - top - 8)
+        if chosen:
+            painter.setPen(QPen(colours.link, 2) if section == self.drop_section else Qt.PenStyle.NoPen)
+            painter.setBrush(ground)
+            painter.drawRoundedRect(panel.intersected(QRectF(0, -20, panel.right(), self.height() + 40)), 10, 10)
+        shown = self.cells.shown(section)
+        for position in reversed(positions):
+            image, box = int(members[position]), self.box(Place(section, position))
+            workspace.thumbnails.paint(painter, box, self._listing.pictures[image], self.crop)
+            if position == shown:
+                _paint_remainder(painter, box, len(members) - shown)
+            elif image < len(self._selected) and self._selected[image]:
+                _paint_selected(painter, box)
+        header = self.header(section)
+        if top < 0:
+            painter.fillRect(QRectF(panel.left() + 1, header.box.top(), panel.width() - 2, HEADER), ground)
+        header.paint(painter, self._hovered_part, self._listing.source_filter)
+
+    def _start_afresh(self) -> None:
+        self._exceptions = []
+        self.scroll_to(0)
+
+    def _show_selection(self) -> None:
+        self._selected = np.zeros(len(self._listing.pictures), bool)
+        self._selected[self._workspace.selection] = True
+        self.viewport().update()
+
+    def _drop_anchor(self) -> None:
+        if self._shown_results is None:
+            self._anchor = None
+
+    def _note_place(self) -> None:
+        arrangement = self._workspace.arrangement
+        edits, self._shown_edits = self._shown_edits, arrangement.edits if arrangement else None
+        edited = edits is not None and edits is not self._shown_edits
+        if self._shown_results is not None or (self._anchor and not edited):
+            return
+        self._anchor = None
+        height, current = self.viewport().height(), self._workspace.current_image
+        visible = list(self.cells.between(self.top + HEADER, self.top + height))
+        for section, positions in visible if current is not None and not edited else ():  # a moved image is let go
+            listed = self._listing.sections[section]
+            if len(found := np.flatnonzero(listed.members[positions.start : positions.stop] == current)):
+                self._anchor = self._anchor_at(Place(section, positions[found[0]]))
+                return
+        if visible and self.top:
+            section, positions = visible[0]
+            self._anchor = self._anchor_at(Place(section, positions.start if positions.start else ON_HEADER))
+            if edited:
+                self._anchor = self._anchor._replace(image=None)
+
+    def _anchor_at(self, place: Place) -> _Anchor:
+        section = self._listing.sections[place.section]
+        in_section = 0 <= place.position < len(section.members)
+        image = int(section.members[place.position]) if in_section else None
+        return _Anchor(section, self.cells.span(place.section)[0] - self.top, image, self.box(place).top())
+
+    def _show_listing(self) -> None:
+        new_results = self._listing.results is not self._shown_results
+        self._shown_results = self._listing.results
+        self._unfolded = self._unfolded_sections()
+        self._lay_out()
+        if self._listing.shows_clusters and self._anchor:
+            self.verticalScrollBar().setValue(self._top_for(self._anchor))
+        elif new_results:
+            self.verticalScrollBar().setValue(0)
+
+    def _top_for(self, anchor: _Anchor) -> int:
+        section = self._successor(anchor.section)
+        if anchor.image is not None:
+            place = self._listing.locate(
+                anchor.image, None if section is None else self._listing.sections[section].group
+            )
+            if place and place.position < self.cells.shown(place.section):
+                return self.cells.box(place)[1] - anchor.image_y
+            section = place.section if place else section
+        if section is None:
+            return 0 if self._listing.source_filter else self.top
+        top, bottom = self.cells.span(section)
+        return min(top - anchor.section_y, max(top, bottom - HEADER - self.cells.pitch))
+
+    def _successor(self, earlier: Section) -> int | None:
+        sections = self._listing.sections
+        if earlier.group:
+            return self._listing.position_of(self._workspace.successor(earlier.group))
+        return (
+            len(sections) - 1 if sections and sections[-1].title == earlier.title and not sections[-1].group else None
+        )
+
+    def _unfolded_sections(self) -> list[bool]:
+        if not self._listing.shows_clusters:
+            return [True] * len(self._listing.sections)
+        unfolded = [self._all_unfolded] * len(self._listing.sections)
+        for section in map(self._successor, self._exceptions):
+            if section is not None:
+                unfolded[section] = not self._all_unfolded
+        return unfolded
+
+    def _lay_out(self) -> None:
+        sizes = [len(section.members) for section in self._listing.sections]
+        self.cells = Geometry(sizes, self._unfolded, self.viewport().width(), self.zoom, FOLDED_ROWS)
+        self.verticalScrollBar().setRange(0, max(0, self.cells.height + FOOT - self.viewport().height()))
+        self.verticalScrollBar().setPageStep(self.viewport().height() - HEADER)
+        self.viewport().update()
+
+    def _lay_out_in_place(self) -> None:
+        """For a new width or zoom: the same part of the same section stays at the top."""
+        section = self.cells.section_at(self.top)
+        if section is None:
+            self._lay_out()
+            return
+        top, bottom = self.cells.span(section)
+        share = (self.top - top) / (bottom - top)
+        self._lay_out()
+        top, bottom = self.cells.span(section)
+        self.verticalScrollBar().setValue(top + round(share * (bottom - top)))
+
+
+def _paint_remainder(painter: QPainter, box: QRect, count: int) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(18, 20, 28, 170))
+    painter.drawRoundedRect(box, box.width() / 22, box.width() / 22)
+    painter.setPen(Qt.GlobalColor.white)
+    painter.setFont(theme.font(1.2 if box.width() > 70 else 0.85, bold=True))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, f"+{count:,}")
+
+
+def _paint_selected(painter: QPainter, box: QRect) -> None:
+    colours = theme.colours()
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(QPen(colours.canvas, 2))
+    painter.drawRoundedRect(QRectF(box).adjusted(2, 2, -2, -2), 3, 3)
+    painter.setPen(QPen(colours.link, 3))
+    painter.drawRoundedRect(QRectF(box).adjusted(-0.5, -0.5, 0.5, 0.5), 5, 5)
+    badge = QRect(box.left() + 6, box.top() + 6, 18, 18)
+    painter.setPen(QPen(Qt.GlobalColor.white, 1.2))
+    painter.setBrush(colours.accent)
+    painter.drawEllipse(badge)
+    theme.icon("tick").paint(painter, badge.adjusted(3, 3, -3, -3))

@@ -1,0 +1,239 @@
+"""From an analysis to the clusters on screen. A control repeats its own stage and later ones, never earlier ones."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from msnn_gui.clustering.methods import DEFAULT_METHOD, METHODS
+from msnn_gui.clustering.result import Controls, Indices
+from msnn_gui.progress import Progress
+from msnn_gui.project.arrangement import Arrangement, Arranger, Focus
+from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.workspace import Workspace
+from msnn_gui.sources.catalogue import DEFAULT_SOURCES, SOURCES
+
+if TYPE_CHECKING:
+    from msnn_gui.explore.names import Namer
+    from msnn_gui.pipeline import Analysis, Scores
+
+REST_MILLISECONDS = 400  # after the last change, before settings are saved and pictures are studied for names
+
+
+@dataclass(frozen=True, eq=False)
+class _Scored:
+    analysis: "Analysis"
+    scores: "Scores"
+    namer: "Namer"
+    arranger: Arranger
+    focus: Focus | None
+
+
+class Grouper(QObject):
+    changed = Signal()  # the method, the sources, the focus, or whether better clusters are waiting
+    controls_replaced = Signal()  # other than through `set_controls`
+    saved = Signal()
+
+    method: str
+    focus: Focus | None
+    _unticked: set[str]
+    _controls: Controls | None  # None while the defaults are in force
+    _whole_controls: Controls | None  # put aside during a focus
+    _scored: _Scored | None
+    _whole: _Scored | None  # the last without a focus, so that leaving one is instant
+    _better: _Scored | None
+
+    def __init__(self, workspace: Workspace, user_is_busy: Callable[[], bool]) -> None:
+        super().__init__(workspace)
+        self._workspace, self._user_is_busy = workspace, user_is_busy
+        self.scoring, self.arranging, self.naming = Job(self), Job(self), Job(self)
+        self._rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
+        self._rest.timeout.connect(self._at_rest)
+        self._start_afresh()
+        workspace.collection_changed.connect(self._start_afresh)
+        workspace.analysis_changed.connect(lambda: self._score(unasked=True))
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """Those that are ticked, whether or not they are ready."""
+        own = self._workspace.analysis.sources if self._workspace.analysis else ()
+        return tuple(name for name in dict.fromkeys([*SOURCES, *own]) if name not in self._unticked)
+
+    @property
+    def controls(self) -> Controls | None:
+        return self._controls or (self._scored.scores.defaults if self._scored else None)
+
+    @property
+    def is_adjusted(self) -> bool:
+        return self._scored is not None and self.controls != self._scored.scores.defaults
+
+    @property
+    def has_better_clusters(self) -> bool:
+        return self._better is not None
+
+    @property
+    def is_current(self) -> bool:
+        """False from a request for new scores until they arrive, which they never do if it is cancelled."""
+        return self._scored is not None and not self._awaited
+
+    @property
+    def busy(self) -> bool:
+        return self.scoring.busy or self.arranging.busy
+
+    def set_method(self, method: str) -> None:
+        if method != self.method:
+            self.method, self._controls, self._whole_controls = method, None, None
+            self._choose_anew()
+
+    def set_sources(self, ticked: Iterable[str]) -> None:
+        self._unticked = (self._unticked | set(self.sources)) - set(ticked)
+        self._choose_anew()
+
+    def set_controls(self, controls: Controls | None) -> None:
+        """None brings back the defaults."""
+        self._controls, self._unsaved = controls, True
+        if controls is None:
+            self.controls_replaced.emit()
+        if self._better:
+            self.show_better_clusters()
+        else:
+            self.regroup()
+
+    def focus_on(self, title: str, images: Indices) -> None:
+        """Cluster only these images, with controls of their own."""
+        if self._workspace.project:
+            self.save()
+            if self.focus is None:
+                self._whole_controls = self._controls
+            self.focus, self.focus_title, self._controls = Focus(images, self._workspace.project.edits), title, None
+            self._score()
+
+    def leave_focus(self) -> None:
+        if self.focus:
+            self.focus, self._controls = None, self._whole_controls
+            self._score()
+
+    def show_better_clusters(self) -> None:
+        if self._better:
+            self._adopt(self._better)
+
+    def resume(self) -> None:
+        self._score()
+
+    def restore_settings(self) -> None:
+        """Take up the method, sources and controls that the project was saved with."""
+        project = self._workspace.project
+        if project and project.settings and project.settings.method in METHODS:
+            self.method, self._controls, self.focus = project.settings.method, project.settings.controls, None
+            own = {name for name in self.sources if name not in SOURCES}
+            self._unticked = (set(SOURCES) | own) - set(project.settings.sources)
+        self._score()
+
+    def regroup(self) -> None:
+        """Select clusters with the present controls, and lay the present edits over them."""
+        scored, controls, project = self._scored, self.controls, self._workspace.project
+        if scored is None or controls is None or project is None or scored.scores.method != self.method:
+            return
+        edits = project.edits
+        self._rest.stop()
+        self.naming.cancel()
+
+        def show(arrangement: Arrangement) -> None:
+            self._workspace.set_clusters(scored.scores, controls, arrangement)
+            self._rest.start()
+
+        self.arranging.follow(
+            lambda _: scored.arranger.arrange(scored.scores.select(controls), edits, scored.focus), show
+        )
+
+    def save(self) -> None:
+        project, controls = self._workspace.project, self.controls
+        if self._unsaved and project and controls and self.focus is None and not self.scoring.busy:
+            from msnn_gui.project.project import Settings
+
+            self._unsaved = False
+            project.remember(Settings(self.method, self.sources, controls))
+            self.saved.emit()
+
+    def _start_afresh(self) -> None:
+        for job in (self.scoring, self.arranging, self.naming):
+            job.cancel()
+        self._rest.stop()
+        self.method, self.focus_title = DEFAULT_METHOD, ""
+        self._unticked = set(SOURCES) - set(DEFAULT_SOURCES)
+        self.focus = self._controls = self._whole_controls = self._scored = self._whole = self._better = None
+        self._unsaved = self._awaited = False
+        self.restore_settings()
+
+    def _choose_anew(self) -> None:
+        self._unsaved = True
+        self._score()
+
+    def _score(self, unasked: bool = False) -> None:
+        analysis, cache = self._workspace.analysis, self._workspace.cache
+        self._better = None
+        self.changed.emit()
+        if analysis is None or cache is None:
+            return
+        method, focus, controls, earlier = self.method, self.focus, self._controls, self._scored
+        # While the ticked sources are all still on their way, the others give something to look at.
+        sources = tuple(name for name in analysis.sources if name in self.sources) or analysis.sources
+        whole = self._whole
+        if (
+            whole
+            and not focus
+            and (whole.analysis, whole.scores.method, whole.scores.sources) == (analysis, method, sources)
+        ):
+            self.scoring.cancel()
+            self._adopt(whole)
+            return
+
+        def work(progress: Progress) -> _Scored:
+            progress.report("Finding clusters")
+            from msnn_gui.explore.names import Namer
+            from msnn_gui.pipeline import score
+
+            scores = score(analysis, cache, progress, method, sources, focus.images if focus else None)
+            progress.report("Naming clusters")
+            namer = earlier.namer if earlier and earlier.analysis is analysis else Namer(analysis, cache)
+            clusters = scores.select(controls or scores.defaults).clusters
+            namer.study([cluster.members for cluster in clusters], progress, classify=False)
+            return _Scored(analysis, scores, namer, Arranger(scores, namer), focus)
+
+        self._awaited = True
+        self.scoring.start(work, self._offer if unasked else self._adopt)
+
+    def _offer(self, scored: _Scored) -> None:
+        """Slower sources have arrived. Someone in the middle of something keeps their clusters until they are done."""
+        if self._scored and not self._scored.analysis.complete and self._user_is_busy():
+            self._better, self._awaited = scored, False
+            self.changed.emit()
+        else:
+            self._adopt(scored)
+
+    def _adopt(self, scored: _Scored) -> None:
+        self._scored, self._better, self._awaited = scored, None, False
+        if scored.focus is None:
+            self._whole = scored
+        self.arranging.cancel()
+        self.regroup()
+        self.changed.emit()
+
+    def _at_rest(self) -> None:
+        self.save()
+        scored, arrangement = self._scored, self._workspace.arrangement
+        if scored is None or arrangement is None or self.busy:
+            return
+        sets = [group.members for group in arrangement.groups]
+
+        def study(classify: bool) -> None:
+            def show(changed: bool) -> None:
+                if changed:
+                    self.regroup()
+                elif not classify:
+                    study(True)
+
+            self.naming.start(lambda progress: scored.namer.study(sets, progress, classify), show)
+
+        study(False)
