@@ -58,6 +58,9 @@ def make_application() -> "QApplication":
     from PySide6.QtCore import Qt
     from PySide6.QtWidgets import QApplication
 
+    from msnn_gui.qt.overrides import guard_overrides
+
+    guard_overrides()
     # Painting takes the interpreter's lock back many times a frame, and by default waits 5 ms for it each time.
     sys.setswitchinterval(0.0002)
     # A full garbage collection stops every thread for over 100 ms, so it waits until the user is looking elsewhere.

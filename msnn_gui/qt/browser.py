@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget, QTabBar, QWidget
 
+from msnn_gui.project.arrangement import Focus
 from msnn_gui.qt import theme
 from msnn_gui.qt.actions import button_for
 from msnn_gui.qt.cluster_list import ClusterList
@@ -85,6 +86,7 @@ class Browser(QWidget):
         self.cluster_list.chosen.connect(self._go_to_row)
         self.cluster_list.dropped.connect(session.editor.drop_on)
         self.cluster_list.doubleClicked.connect(commands.rename.trigger)
+        session.grouper.refocused.connect(self._show_focus)
         session.finder.query_dropped.connect(self._drop_query)
         session.finder.found.connect(lambda: self.tabs.setCurrentIndex(0))
         session.opener.folder_changed.connect(lambda: self.tabs.setCurrentIndex(0))
@@ -142,6 +144,15 @@ class Browser(QWidget):
         self.search.setEnabled(collection is not None)
         captioned = collection is None or collection.captions.origins
         self.search.setPlaceholderText("Search captions" if captioned else "Search file names")
+
+    def _show_focus(self, before: Focus | None) -> None:
+        """Start at the top of a focus, and come back to where it was."""
+        arrangement = self._session.workspace.arrangement
+        origin = arrangement.closest_to(before.images) if before and arrangement and not arrangement.focused else None
+        position = self._session.listing.position_of(origin)
+        self.grid.scroll_to(
+            self.grid.cells.span(position)[0] if position and self._session.listing.shows_clusters else 0
+        )
 
     def _go_to_row(self, position: int) -> None:
         if self.tabs.currentIndex() == 0:

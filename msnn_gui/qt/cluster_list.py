@@ -59,7 +59,7 @@ class ClusterList(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setDragDropMode(QListView.DragDropMode.DragDrop)
         self.setDropIndicatorShown(False)
-        listing.changed.connect(self._show_clusters)
+        listing.replaced.connect(self._show_clusters)
         workspace.selection_changed.connect(self._show_selection)
         workspace.thumbnails.ready.connect(self.viewport().update)
         self.selectionModel().selectionChanged.connect(self._pass_selection_on)

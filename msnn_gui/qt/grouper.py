@@ -34,9 +34,11 @@ class Grouper(QObject):
     changed = Signal()  # the method, the sources, the focus, or whether better clusters are waiting
     controls_replaced = Signal()  # other than through `set_controls`
     saved = Signal()
+    refocused = Signal(object)  # clusters of another focus are now on show; carries the focus before, or None
 
     method: str
     focus: Focus | None
+    _shown_focus: Focus | None
     _unticked: set[str]
     _controls: Controls | None  # None while the defaults are in force
     _whole_controls: Controls | None  # put aside during a focus
@@ -142,6 +144,9 @@ class Grouper(QObject):
         def show(arrangement: Arrangement) -> None:
             self._workspace.set_clusters(scored.scores, controls, arrangement)
             self._rest.start()
+            if scored.focus is not self._shown_focus:
+                before, self._shown_focus = self._shown_focus, scored.focus
+                self.refocused.emit(before)
 
         self.arranging.follow(
             lambda _: scored.arranger.arrange(scored.scores.select(controls), edits, scored.focus), show
@@ -162,7 +167,8 @@ class Grouper(QObject):
         self._rest.stop()
         self.method, self.focus_title = DEFAULT_METHOD, ""
         self._unticked = set(SOURCES) - set(DEFAULT_SOURCES)
-        self.focus = self._controls = self._whole_controls = self._scored = self._whole = self._better = None
+        self.focus = self._shown_focus = self._controls = self._whole_controls = None
+        self._scored = self._whole = self._better = None
         self._unsaved = self._awaited = False
         self.restore_settings()
 

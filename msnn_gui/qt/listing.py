@@ -36,6 +36,7 @@ class Results:
 
 class Listing(QObject):
     about_to_change = Signal()
+    replaced = Signal()  # for the views, which must agree with the listing before anything resizes or paints them
     changed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
@@ -116,4 +117,5 @@ class Listing(QObject):
         else:
             everything = Section("Not grouped yet", np.arange(len(self.pictures), dtype=np.int32))
             self.sections = [everything] if self.pictures else []
+        self.replaced.emit()
         self.changed.emit()

@@ -53,7 +53,7 @@ class GridCanvas(QAbstractScrollArea):
         self.verticalScrollBar().setSingleStep(36)
         self.verticalScrollBar().actionTriggered.connect(self._drop_anchor)
         listing.about_to_change.connect(self._note_place)
-        listing.changed.connect(self._show_listing)
+        listing.replaced.connect(self._show_listing)
         workspace.collection_changed.connect(self._start_afresh)
         workspace.selection_changed.connect(self._show_selection)
         workspace.thumbnails.ready.connect(self.viewport().update)

@@ -34,7 +34,12 @@ class NameEditor(QLineEdit):
         self._group = group
         self.setText(group.name)
         self.selectAll()
-        self.setGeometry(title.left() - 9, title.top() - 2, max(title.width() + 60, 280), title.height() + 4)
+        self.setGeometry(
+            title.left() - 9,
+            title.top() - 2,
+            self._grid.viewport().width() - 2 * (title.left() - 9),
+            title.height() + 4,
+        )
         self.show()
         self.setFocus()
 
