@@ -8,6 +8,7 @@ from typing import Any
 
 from msnn_gui.atomic import write_atomically
 from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.choices import recalled_choice
 from msnn_gui.collection.model import CaptionChoice, Collection, os_reason
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.collection.report import collection_json as collection_json
@@ -30,8 +31,11 @@ def add_folder_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--no-tables", action="store_true", help="do not look for caption tables in the folder")
 
 
-def opened(arguments: Namespace, progress: Progress) -> tuple[Collection, Cache]:
-    """Open the folder, and say on standard error what was found and what was not."""
+def opened(arguments: Namespace, progress: Progress, as_in_window: bool = False) -> tuple[Collection, Cache]:
+    """Open the folder, and say on standard error what was found and what was not.
+
+    With `as_in_window` and no caption option, the captions are those last chosen for the folder in the window.
+    """
     choice = CaptionChoice(
         arguments.captions,
         arguments.file_column,
@@ -39,6 +43,8 @@ def opened(arguments: Namespace, progress: Progress) -> tuple[Collection, Cache]
         arguments.names_as_text,
         arguments.no_tables,
     )
+    if as_in_window and choice == CaptionChoice():
+        choice = recalled_choice(arguments.folder)
     cache = Cache()
     collection = open_collection(arguments.folder, cache, progress, choice)
     report = collection.captions

@@ -12,9 +12,12 @@ from typing import TypeVar
 import platformdirs
 from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
+from msnn_gui.atomic import write_atomically
+from msnn_gui.places import data_folder
+
 Result = TypeVar("Result")
 
-DEFAULT_LIMIT_GB = 10
+DEFAULT_LIMIT_BYTES = 10 * 10**9
 BATCH = 500
 
 _SCHEMA = """
@@ -39,9 +42,9 @@ class Cache:
     Nothing here raises. When the disk is the problem, `trouble` says so in a sentence for the user.
     """
 
-    def __init__(self, folder: Path | None = None, limit_bytes: int = DEFAULT_LIMIT_GB * 10**9) -> None:
+    def __init__(self, folder: Path | None = None, limit_bytes: int | None = None) -> None:
         self.folder = folder or cache_folder()
-        self.limit_bytes = limit_bytes
+        self.limit_bytes = limit_bytes or _saved_limit()
         self.trouble = ""
         self._path = self.folder / "cache-1.sqlite"
         self._lock = threading.Lock()
@@ -68,6 +71,14 @@ class Cache:
 
     def size_bytes(self) -> int:
         return self._attempt(_used_bytes) or 0
+
+    def set_limit(self, limit_bytes: int) -> None:
+        """For this run and for later ones, of the window and the command alike."""
+        self.limit_bytes = limit_bytes
+        self._put_batch([])
+        with suppress(OSError):
+            _limit_file().parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(_limit_file(), str(limit_bytes).encode())
 
     def clear(self) -> None:
         self._attempt(lambda db: db.executescript("DELETE FROM entries; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"))
@@ -135,6 +146,17 @@ class Cache:
         if self._connection:
             self._connection.close()
         self._connection = None
+
+
+def _limit_file() -> Path:
+    return data_folder() / "cache-limit"
+
+
+def _saved_limit() -> int:
+    try:
+        return int(_limit_file().read_bytes())
+    except (OSError, ValueError):
+        return DEFAULT_LIMIT_BYTES
 
 
 def _prepared(path: Path | str) -> sqlite3.Connection:

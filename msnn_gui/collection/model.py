@@ -32,6 +32,7 @@ class CaptionChoice:
     caption_columns: tuple[str, ...] = ()
     use_names: bool = False  # add the words of file and folder names
     ignore_tables: bool = False  # read only what is beside or inside each image
+    is_recalled: bool = False  # from an earlier run, so a table that no longer works must not keep the folder shut
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +44,16 @@ class Unmatched:
     name: str  # the image as it is written there
     reason: str
 
+    @property
+    def place(self) -> str:
+        return f"{self.source}, row {self.row}" if self.row else self.source
+
+    @property
+    def problem(self) -> str:
+        return f"{self.reason} ({self.name})" if self.name else self.reason
+
     def __str__(self) -> str:
-        where = f"{self.source}, row {self.row}" if self.row else self.source
-        return ": ".join(filter(None, [where, self.name, self.reason]))
+        return f"{self.place}: {self.problem}"
 
 
 @dataclass(frozen=True)

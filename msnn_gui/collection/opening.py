@@ -29,10 +29,10 @@ def open_collection(
     `on_pictures` is called with batches of pictures as they become ready: in no fixed order, and without their final
     captions. Files that cannot be read are listed in the result; it is an error only if no image remains.
     """
-    if captions.file:
+    if captions.file and not captions.is_recalled:
         check_file(captions.file, MAX_TABLE_BYTES)  # before the long work
         captions = replace(captions, file=captions.file.absolute())
-    listing = walk(Path(os.path.realpath(folder)), progress)
+    listing = walk(Path(os.path.realpath(folder)), progress, captions.file)
     pictures, unreadable = read_images(listing, cache, progress, on_pictures)
     skipped = sorted(listing.skipped + unreadable, key=lambda entry: entry.file)
     if not pictures and skipped:

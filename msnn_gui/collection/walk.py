@@ -3,6 +3,7 @@
 import os
 import time
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,14 +30,16 @@ class Listing:
     texts: dict[str, str] = field(default_factory=dict)
     raw_twins: dict[str, str] = field(default_factory=dict)  # the RAW file that an image stands for
     unsettled: set[str] = field(default_factory=set)  # so new that a change might leave the stamp as it is
+    chosen_stamp: str = ""  # of the table that the user chose, which may lie anywhere
     skipped: list[Skipped] = field(default_factory=list)
 
     def fingerprint(self) -> int:
         """Within one process, equal for two listings if no file was added, removed or changed."""
-        return sum(hash(item) for files in (self.images, self.texts) for item in files.items())
+        images = (item for item in self.images.items() if formats.extension(item[0]) in formats.IMAGE_EXTENSIONS)
+        return hash(self.chosen_stamp) + sum(map(hash, images)) + sum(hash(item) for item in self.texts.items())
 
 
-def walk(folder: Path, progress: Progress) -> Listing:
+def walk(folder: Path, progress: Progress, chosen_table: Path | None = None) -> Listing:
     """Links are followed last, so that a file that can be reached in two ways is listed once, under its own name."""
     try:
         os.scandir(folder).close()
@@ -51,19 +54,10 @@ def walk(folder: Path, progress: Progress) -> Listing:
     while walker.links:
         walker.follow(*walker.links.popleft())
     _pair_raw_files(walker.listing)
+    if chosen_table:
+        with suppress(OSError):
+            walker.listing.chosen_stamp = walker.stamp(str(chosen_table), chosen_table.stat())
     return walker.listing
-
-
-def stamp_of(status: os.stat_result, path: str, name: str) -> str:
-    """The change time catches tools that put the modification time back.
-
-    Nothing in a stamp changes when the folder is moved, except on Windows, whose listings have no file numbers.
-    """
-    return f"{status.st_ino or path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {name}"
-
-
-def is_settled(status: os.stat_result, now: int) -> bool:
-    return abs(now - status.st_mtime_ns) > _SETTLED_NANOSECONDS
 
 
 class _Walker:
@@ -111,6 +105,16 @@ class _Walker:
             self._seen.add(str(target))
             self._add(file, link)
 
+    def stamp(self, file: str, status: os.stat_result) -> str:
+        """The change time catches tools that put the modification time back.
+
+        Nothing in a stamp changes when the folder is moved, except on Windows, whose listings have no file numbers.
+        """
+        if abs(self._now - status.st_mtime_ns) < _SETTLED_NANOSECONDS:
+            self.listing.unsettled.add(file)
+        identity = status.st_ino or self.listing.folder
+        return f"{identity} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {file}"
+
     def _add(self, file: str, entry: os.DirEntry[str]) -> None:
         name = entry.name
         kind = formats.extension(name)
@@ -124,9 +128,7 @@ class _Walker:
             return
         if entry.is_file():
             files = self.listing.texts if kind in formats.CAPTION_EXTENSIONS else self.listing.images
-            files[file] = stamp_of(status, entry.path, name)
-            if not is_settled(status, self._now):
-                self.listing.unsettled.add(file)
+            files[file] = self.stamp(file, status)
         elif kind in formats.IMAGE_EXTENSIONS:
             self.listing.skipped.append(Skipped(file, "not a regular file"))
 

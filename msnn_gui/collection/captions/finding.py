@@ -5,10 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from msnn_gui.collection.captions.sidecars import Sidecars, read_sidecars
-from msnn_gui.collection.captions.tabular import chosen_table, found_tables, without_conflicts
+from msnn_gui.collection.captions.tabular import (
+    TableCaptions,
+    found_tables,
+    keyed_table,
+    read_captions,
+    without_conflicts,
+)
 from msnn_gui.collection.formats import extension, without_extension
 from msnn_gui.collection.model import CaptionChoice, CaptionReport, Picture, Unmatched
-from msnn_gui.collection.text import joined
+from msnn_gui.collection.text import BadFile, joined
 from msnn_gui.collection.walk import Listing
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
@@ -27,14 +33,7 @@ def find_captions(
     files = [picture.file for picture in pictures]
     sidecars = read_sidecars(listing, files, progress)
     unclaimed = listing.texts.keys() - sidecars.claimed
-    if choice.file:
-        tables, problems = [chosen_table(choice.file, listing.folder, files, choice, progress)], []
-    else:
-        tables, problems = found_tables(
-            [] if choice.ignore_tables else unclaimed, listing.folder, files, choice, progress
-        )
-        if not tables and (choice.file_column or choice.caption_columns):
-            raise UserError(f"No table of captions in {listing.folder} has the columns that were asked for.")
+    tables, problems = _tables(listing, unclaimed, files, choice, progress)
     usable, question = without_conflicts(tables)
 
     said = {image: (p.caption, "the images' own metadata") for image, p in enumerate(pictures) if p.caption}
@@ -58,6 +57,26 @@ def find_captions(
         tables=tuple(table.path for table in tables),
     )
     return [said[image][0] if image in said else "" for image in range(len(files))], report
+
+
+def _tables(
+    listing: Listing, unclaimed: set[str], files: list[str], choice: CaptionChoice, progress: Progress
+) -> tuple[list[TableCaptions], list[Unmatched]]:
+    if choice.ignore_tables and not choice.file:
+        return [], []
+    if not choice.file:
+        tables, problems = found_tables(unclaimed, listing.folder, files, choice, progress)
+        if not tables and (choice.file_column or choice.caption_columns):
+            raise UserError(f"No table of captions in {listing.folder} has the columns that were asked for.")
+        return tables, problems
+    try:
+        table = keyed_table(choice.file, listing.folder, files, choice, progress)
+        return [read_captions(table, choice.file.name, choice, progress)], []
+    except BadFile as error:
+        if not choice.is_recalled:
+            raise
+        tables, problems = found_tables(unclaimed, listing.folder, files, CaptionChoice(), progress)
+        return tables, [Unmatched(str(choice.file), 0, "", error.reason), *problems]
 
 
 def words_in_name(file: str) -> str:

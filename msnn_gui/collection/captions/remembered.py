@@ -1,8 +1,6 @@
 """Keep a folder's captions, so that opening it again reads no caption file unless one has changed."""
 
 import json
-import os
-import time
 from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
@@ -12,7 +10,7 @@ from xxhash import xxh3_128
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.captions.finding import NO_IMAGE, find_captions
 from msnn_gui.collection.model import CaptionChoice, CaptionReport, Picture, Unmatched
-from msnn_gui.collection.walk import Listing, is_settled, stamp_of
+from msnn_gui.collection.walk import Listing
 from msnn_gui.progress import Progress, spans
 
 _KIND = "captions-1"
@@ -37,19 +35,11 @@ def captions_for(
 
 def _state(listing: Listing, pictures: Sequence[Picture], choice: CaptionChoice) -> bytes | None:
     """A digest of all that the captions depend on, or None if it cannot be trusted."""
-    if not listing.unsettled.isdisjoint(listing.texts):
+    if any(file not in listing.images for file in listing.unsettled):
         return None
-    facts = [repr(choice), repr(listing.raw_twins)]
-    if choice.file:
-        try:
-            status = choice.file.stat()
-        except OSError:
-            return None
-        if not is_settled(status, time.time_ns()):
-            return None
-        facts.append(stamp_of(status, os.fspath(choice.file), choice.file.name))
+    facts = [repr(choice), repr(listing.raw_twins), listing.chosen_stamp]
     facts += [picture.file + picture.digest for picture in pictures]
-    facts += [file + stamp for file, stamp in listing.texts.items()]
+    facts += listing.texts.values()
     digest = xxh3_128()
     for start, stop in spans(len(facts), 10_000):
         digest.update("\0".join(facts[start:stop]).encode(errors="surrogatepass"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,8 @@ from msnn_gui.collection.tables import read_table
 from msnn_gui.collection.text import BadFile
 from msnn_gui.progress import Progress
 
-_MEANT_AS_CAPTIONS = re.compile(r"caption|^metadata\.(csv|jsonl)|\.token", re.IGNORECASE)
+MEANT_AS_CAPTIONS = re.compile(r"caption|^metadata\.(csv|jsonl)|\.token", re.IGNORECASE)
+_OWN_RESULT = re.compile(rb'\{\s*"format": \d+,|(\xef\xbb\xbf)?file,cluster[_,]')
 _MOST_GUESSES = 200  # among text and JSON files with other names, of which a folder may have thousands
 _LARGEST_GUESS = 50_000_000
 
@@ -47,12 +49,10 @@ def read_captions(
     return TableCaptions(name, table.path, captions, unmatched)
 
 
-def chosen_table(
+def keyed_table(
     path: Path, folder: Path, files: Sequence[str], choice: CaptionChoice, progress: Progress
-) -> TableCaptions:
-    matcher = NameMatcher(folder, files, path.parent)
-    table = KeyedTable.of(path, read_table(path, progress), matcher, choice.file_column)
-    return read_captions(table, path.name, choice, progress)
+) -> KeyedTable:
+    return KeyedTable.of(path, read_table(path, progress), NameMatcher(folder, files, path.parent), choice.file_column)
 
 
 def found_tables(
@@ -64,13 +64,15 @@ def found_tables(
     guesses = 0
     for name in sorted(texts, key=lambda name: (name.count("/"), len(name), name)):
         path = folder / name
-        is_meant = bool(_MEANT_AS_CAPTIONS.search(name.rpartition("/")[2]))
+        is_meant = bool(MEANT_AS_CAPTIONS.search(name.rpartition("/")[2]))
         is_guess = extension(name) in ("txt", "json") and not is_meant
         guesses += is_guess
         if extension(name) in ("xmp", "caption") or (is_guess and guesses > _MOST_GUESSES):
             continue
         progress.report("Reading captions")
         try:
+            if _is_own_result(path):
+                continue
             rows = read_table(path, progress, _LARGEST_GUESS if is_guess else MAX_TABLE_BYTES)
             table = KeyedTable.of(path, rows, matcher_at(path.parent), choice.file_column)
             tables.append(read_captions(table, name, choice, progress, was_chosen=False))
@@ -78,6 +80,13 @@ def found_tables(
             if is_meant:
                 problems.append(Unmatched(name, 0, "", error.reason))
     return tables, problems
+
+
+def _is_own_result(path: Path) -> bool:
+    """An export saved among the images repeats their captions, and would hide later edits to them."""
+    with suppress(OSError), path.open("rb") as file:
+        return bool(_OWN_RESULT.match(file.read(100)))
+    return False
 
 
 def without_conflicts(tables: list[TableCaptions]) -> tuple[list[TableCaptions], str]:

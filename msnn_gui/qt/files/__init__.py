@@ -1,0 +1,1 @@
+"""The window's dealings with files: captions, problems, the cache and changes on disk."""
