@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.labels import read_labels
-from msnn_gui.collection.model import AUTOMATIC, CaptionChoice, Collection
+from msnn_gui.collection.model import CaptionChoice, Collection
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.contexts.blobworld import segment
 from msnn_gui.contexts.grouping import find_contexts, indexed
@@ -46,7 +46,7 @@ CACHE = Cache()
 def opened(folder: Path) -> tuple[Collection, list[str]]:
     captions = folder / "captions.csv"
     collection = open_collection(
-        folder / "images", CACHE, QUIET, CaptionChoice(captions) if captions.exists() else AUTOMATIC
+        folder / "images", CACHE, QUIET, CaptionChoice(captions if captions.exists() else None)
     )
     return collection, read_labels(folder / "labels.csv", collection)
 
@@ -188,7 +188,7 @@ def speed(data: Path, quick: bool) -> None:
         seconds = []
         for pixels in images[::10]:
             planes = np.concatenate(
-                [pixel_features(to_lab(cv2.resize(pixels, (192, 128)))), np.indices((128, 192)) / 192]
+                [pixel_features(to_lab(cv2.resize(pixels, (2 * 192, 2 * 128)))), np.indices((128, 192)) / 192]
             )
             points = np.ascontiguousarray(planes.reshape(8, -1).T)
             start = time.process_time()

@@ -17,7 +17,7 @@ from msnn_gui.contexts.regions import Regions, find_regions
 from msnn_gui.contexts.scenes import Scenes, parse_scenes
 from msnn_gui.contexts.settings import DEFAULTS, Settings
 from msnn_gui.errors import UserError
-from msnn_gui.explore.terms import terms_of
+from msnn_gui.explore.caption_index import index_of
 from msnn_gui.models.weights import Unavailable
 from msnn_gui.progress import Progress
 from msnn_gui.project.arrangement import Arrangement
@@ -86,7 +86,7 @@ def table_labels(path: Path, collection: Collection) -> list[str]:
 
 
 def subfolder_labels(collection: Collection) -> list[str] | None:
-    """Each image's own folder, so that train/cat and test/cat agree, or else its path. None if neither makes classes."""
+    """The name of each image's folder (train/cat and test/cat agree), or else its path. None without classes."""
     paths = [picture.file.rpartition("/")[0] for picture in collection.pictures]
     for labels in ([path.rpartition("/")[2] for path in paths], paths):
         sizes = Counter(label for label in labels if label)
@@ -110,7 +110,7 @@ def _names(regions: Regions, scenes: Scenes | None, contexts: Contexts) -> tuple
         for context, row in enumerate(areas):
             main = np.argsort(-row, kind="stable")[:2]
             stems[context] = " + ".join(scenes.names[c] for c in main if row[c] >= SECOND_CATEGORY * row[main[0]])
-    words = terms_of(regions.collection).distinguishing(np.split(cover.indices, cover.indptr[1:-1]), 4)
+    words = index_of(regions.collection).distinguishing(np.split(cover.indices, cover.indptr[1:-1]), 4)
     names: dict[str, None] = {}
     for stem, terms in zip(stems, words, strict=True):
         details = [term.word for term in terms if term.word not in stem.casefold()]

@@ -17,11 +17,11 @@ WORKING_AREA = 128 * 96  # pixels
 SMALLEST_SIDE = 12  # a narrower image has no room for a texture window
 SMALLEST_REGION = 0.01  # of the image
 COMPONENTS = range(2, 6)
-_SAMPLE = 2000  # pixels that EM sees; the fitted mixture then labels them all
+_SAMPLE = 1200  # pixels that EM sees; the fitted mixture then labels them all
 _UNITS = np.array([25, 12, 12, 1, 1, 1, 0.5, 0.5], np.float32)  # of L*, a*, b*, the three textures, x and y
 _VARIANCE_FLOOR = np.full(8, 0.01)  # in those units
 _SAME = 0.3  # neighbours whose mean colour and texture are nearer than this were parted by position alone
-_VOTE_SIGMA = 1.5  # pixels
+_VOTE_SIGMA = 0.7  # in the feature planes' pixels
 _BORDER_PASSES = 4
 _BORDER_REACH = 2  # pixels
 _BORDER_BINS = (12, 24, 24)
@@ -31,7 +31,7 @@ _BORDER_BINS = (12, 24, 24)
 class Segmentation:
     mask: Mask  # at the working size: each pixel's region, from 0, largest first
     lab: Floats  # (rows, columns, 3)
-    texture: Floats  # (3, rows, columns): contrast x anisotropy, contrast x polarity, contrast
+    texture: Floats  # three planes at half that size: contrast x anisotropy, contrast x polarity, contrast
 
 
 def segment(pixels: NDArray[np.uint8]) -> Segmentation:
@@ -46,9 +46,9 @@ def segment(pixels: NDArray[np.uint8]) -> Segmentation:
         return Segmentation(np.zeros((rows, columns), np.uint8), lab, np.zeros((3, rows, columns), np.float32))
 
     features = pixel_features(lab)
-    position = np.indices((rows, columns), np.float32)[::-1] / np.float32(max(rows, columns))
-    points = np.concatenate([features, position]).reshape(8, -1) / _UNITS[:, None]
-    mask = _connected_regions(_group_pixels(points, rows, columns))
+    position = np.indices(features.shape[1:], np.float32)[::-1] / np.float32(max(features.shape[1:]))
+    points = np.concatenate([features, position]) / _UNITS[:, None, None]
+    mask = resized(_connected_regions(_group_pixels(points)), (rows, columns))
     colours = colour_bins(lab, _BORDER_BINS)
     for _ in range(_BORDER_PASSES):
         mask = _settle_borders(mask, colours, math.prod(_BORDER_BINS), _BORDER_REACH)
@@ -56,21 +56,37 @@ def segment(pixels: NDArray[np.uint8]) -> Segmentation:
     return Segmentation(_largest_first(_join_alike(mask, points[:6])), lab, features[3:])
 
 
+@kernel
 def colour_bins(lab: Floats, bins: tuple[int, int, int]) -> NDArray[np.int32]:
     """Each pixel's cell in a grid over L*a*b*. Grey lies in the middle of a cell, not on a border between four."""
-    counts = np.array(bins, np.float32)
-    cells = lab * (counts / np.array([100, 160, 160], np.float32)) + (counts // 2 + 0.5) * np.array(
-        [0, 1, 1], np.float32
-    )
-    lightness, a, b = np.moveaxis(np.clip(cells, 0, counts - 1).astype(np.int32), -1, 0)
-    return (lightness * bins[1] + a) * bins[2] + b
+    cells = np.empty(lab.shape[:2], np.int32)
+    for y in range(lab.shape[0]):
+        for x in range(lab.shape[1]):
+            cell = min(int(lab[y, x, 0] * bins[0] / 100), bins[0] - 1)
+            for axis in (1, 2):
+                place = int(lab[y, x, axis] * bins[axis] / 160 + bins[axis] // 2 + 0.5)
+                cell = cell * bins[axis] + min(max(place, 0), bins[axis] - 1)
+            cells[y, x] = cell
+    return cells
 
 
+@kernel
 def region_means(mask: Mask, planes: Floats) -> NDArray[np.float64]:
-    """The mean of each plane over each region: (regions, planes)."""
-    regions = mask.ravel().astype(np.intp)
-    sums = np.column_stack([np.bincount(regions, plane.ravel()) for plane in planes])
-    return sums / np.bincount(regions)[:, None]
+    """The mean of each plane over each region: (regions, planes). The planes may be smaller than the mask."""
+    sums = np.zeros((mask.max() + 1, 1 + len(planes)))
+    rows, columns = mask.shape
+    across = np.arange(columns) * planes.shape[2] // columns
+    for y in range(rows):
+        down = y * planes.shape[1] // rows
+        for x in range(columns):
+            sums[mask[y, x], 0] += 1
+            for plane in range(len(planes)):
+                sums[mask[y, x], 1 + plane] += planes[plane, down, across[x]]
+    return sums[:, 1:] / sums[:, :1]
+
+
+def resized(mask: Mask, shape: tuple[int, ...]) -> Mask:
+    return np.asarray(cv2.resize(mask, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
 
 
 def enlarge(mask: Mask, width: int, height: int) -> Mask:
@@ -83,14 +99,15 @@ def enlarge(mask: Mask, width: int, height: int) -> Mask:
         strength = cv2.resize(inside, size, interpolation=cv2.INTER_LINEAR)
         owner[strength > best] = region
         np.maximum(best, strength, out=best)
-    return np.asarray(cv2.resize(owner, (width, height), interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
+    return resized(owner, (height, width))
 
 
-def _group_pixels(points: Floats, rows: int, columns: int) -> Mask:
+def _group_pixels(planes: Floats) -> Mask:
     """Each pixel's mixture component, after a vote among its neighbours."""
-    chosen = np.random.default_rng(0).choice(rows * columns, min(_SAMPLE, rows * columns), replace=False)
+    points = planes.reshape(len(planes), -1)
+    chosen = np.random.default_rng(0).permutation(points.shape[1])[:_SAMPLE]
     mixture = best_mixture(np.ascontiguousarray(points[:, chosen]), COMPONENTS, _VARIANCE_FLOOR)
-    shares = posteriors(points, mixture)[0].reshape(-1, rows, columns)
+    shares = posteriors(points, mixture).reshape(-1, *planes.shape[1:])
     return np.argmax([cv2.GaussianBlur(share, (0, 0), _VOTE_SIGMA) for share in shares], axis=0).astype(np.uint8)
 
 
@@ -99,8 +116,8 @@ def _connected_regions(groups: Mask) -> Mask:
     regions = np.zeros(groups.shape, np.uint8)
     count = 0
     for group in range(int(groups.max()) + 1):
-        _, pieces, statistics, _ = cv2.connectedComponentsWithStats((groups == group).view(np.uint8), connectivity=4)
-        for piece in 1 + np.flatnonzero(statistics[1:, cv2.CC_STAT_AREA] > SMALLEST_REGION * groups.size):
+        _, pieces = cv2.connectedComponents((groups == group).view(np.uint8), connectivity=4)
+        for piece in 1 + np.flatnonzero(np.bincount(pieces.ravel())[1:] > SMALLEST_REGION * groups.size):
             count += 1
             regions[pieces == piece] = count
     return _flood(regions) - np.uint8(1) if count else regions
@@ -111,9 +128,11 @@ def _flood(regions: Mask) -> Mask:
     """Grow the regions outwards, a pixel at a time, over the zeros."""
     rows, columns = regions.shape
     queue = np.empty(regions.size, np.int64)
-    filled = np.flatnonzero(regions)
-    head, tail = 0, len(filled)
-    queue[:tail] = filled
+    head = tail = 0
+    for place in range(regions.size):
+        if regions[place // columns, place % columns]:
+            queue[tail] = place
+            tail += 1
     while head < tail < regions.size:
         y, x = divmod(queue[head], columns)
         head += 1

@@ -3,10 +3,14 @@
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from msnn_gui.contexts.blobworld import Mask, enlarge
 
 Pixels = NDArray[np.uint8]
+
+_GHOST = 36  # opacity, of 255
+_OUTLINE = np.array([140, 146, 160, 255])  # shows on light and dark grounds
 
 
 def cut_out(pixels: Pixels, mask: Mask, number: int) -> Pixels:
@@ -16,21 +20,20 @@ def cut_out(pixels: Pixels, mask: Mask, number: int) -> Pixels:
     return np.dstack([pixels, alpha])[top : top + max(height, 1), left : left + max(width, 1)]
 
 
-def spotlight(pixels: Pixels, mask: Mask, number: int, side: int, rest: float = 0.16) -> Pixels:
-    """An RGBA square around the region. The rest of the image is faint, to show where the region comes from."""
+def spotlight(pixels: Pixels, mask: Mask, number: int, side: int) -> Pixels:
+    """An RGBA square around the outlined region. The rest of the image is a grey ghost, to show where it comes from."""
     inside = _inside(pixels, mask, number)
     left, top, width, height = cv2.boundingRect(inside)
-    alpha = np.maximum(cv2.GaussianBlur(inside, (3, 3), 0.7), np.uint8(255 * rest))
     # A long region, such as a sky, is cropped at its ends rather than shrunk to a sliver.
-    reach = max(1, min(max(1.1 * max(width, height), 48), max(min(inside.shape), 0.7 * max(width, height))))
-    centres = (left + width / 2, top + height / 2)
-    x, y = (_start(centre, reach, whole) for centre, whole in zip(centres, inside.shape[::-1], strict=True))
-    square = round(reach)
-    padded = cv2.copyMakeBorder(np.dstack([pixels, alpha]), square, square, square, square, cv2.BORDER_REPLICATE)
-    padded[:square, :, 3] = padded[-square:, :, 3] = padded[:, :square, 3] = padded[:, -square:, 3] = 0
-    crop = padded[square + y : 2 * square + y, square + x : 2 * square + x]
-    method = cv2.INTER_AREA if square > side else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(crop, (side, side), interpolation=method), np.uint8)
+    reach = round(min(max(1.1 * max(width, height), 48), max(min(inside.shape), 0.7 * max(width, height))))
+    x, y = _start(left + width / 2, reach, inside.shape[1]), _start(top + height / 2, reach, inside.shape[0])
+    layers = Image.fromarray(np.dstack([pixels, np.maximum(inside, 1)])).crop((x, y, x + reach, y + reach))
+    square = cv2.resize(np.asarray(layers), (side, side), interpolation=cv2.INTER_AREA)
+    region = square[..., 3] > 127
+    ghost = np.dstack([*[square[..., :3].mean(axis=2)] * 3, _GHOST * (square[..., 3] > 0)])
+    edge = cv2.GaussianBlur(region.astype(np.float32), (3, 3), 0.8)[..., None]
+    ghost += np.minimum(3 * edge, 1) * (_OUTLINE - ghost)
+    return np.where(region[..., None], square | np.array([0, 0, 0, 255], np.uint8), ghost).astype(np.uint8)
 
 
 def outlines(mask: Mask) -> list[tuple[list[NDArray[np.int32]], tuple[int, int]]]:

@@ -21,8 +21,8 @@ def describe_look(segmentation: Segmentation) -> Floats:
     cells = mask.astype(np.intp) * bins + colour_bins(segmentation.lab, COLOUR_BINS)
     histograms = np.bincount(cells.ravel(), minlength=(int(mask.max()) + 1) * bins).reshape(-1, bins)
     y, x = (np.indices(mask.shape) + 0.5) / np.reshape(mask.shape, (2, 1, 1))
-    planes = [*np.moveaxis(segmentation.lab, -1, 0), *segmentation.texture, x, y, x * x, y * y, x * y]
-    means = region_means(mask, np.array(planes, np.float32))
+    planes = (np.moveaxis(segmentation.lab, -1, 0), segmentation.texture, [x, y, x * x, y * y, x * y])
+    means = np.hstack([region_means(mask, np.ascontiguousarray(each, np.float32)) for each in planes])
     across, down = means[:, 6], means[:, 7]
     moments = means[:, 8:] - np.column_stack([across * across, down * down, across * down])
     moments /= moments[:, :2].sum(axis=1, keepdims=True) + 1e-6  # elongation and slant, whatever the size

@@ -18,7 +18,7 @@ OWN_SHARE = 0.2  # of a region's own feature in the choice of its context; the r
 @dataclass(frozen=True, eq=False)
 class Contexts:
     vectors: Floats  # each feature's context vector
-    centres: Floats  # each context's; the context with the most area is first
+    centres: Floats  # each context's; the context with the most regions is first
     of_regions: Indices
 
     def __len__(self) -> int:
@@ -36,7 +36,7 @@ def find_contexts(regions: Regions, scenes: Scenes | None, settings: Settings, p
         span = slice(regions.starts[first], regions.starts[last])
         around = (mixes[first:last] @ cosines)[regions.images[span] - first]
         chosen[span] = (OWN_SHARE * cosines[regions.features[span]] + (1 - OWN_SHARE) * around).argmax(axis=1)
-    sizes = np.bincount(chosen, regions.areas)
+    sizes = np.bincount(chosen)
     order = np.argsort(-sizes, kind="stable")
     return Contexts(vectors, centres[order[: np.count_nonzero(sizes)]], np.argsort(order).astype(np.int32)[chosen])
 

@@ -3,7 +3,7 @@
 Points are the columns of a (dimensions, count) array, so that the inner loops run over memory in order.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ class Mixture(NamedTuple):
     covariances: NDArray[np.float64]  # (components, dimensions, dimensions)
 
 
-def best_mixture(points: Floats, sizes: Iterable[int], floor: NDArray[np.float64], iterations: int = 10) -> Mixture:
+def best_mixture(points: Floats, sizes: range, floor: NDArray[np.float64], iterations: int = 10) -> Mixture:
     """Fit a mixture of each size and keep the one that describes the points most briefly.
 
     `floor` is added to each variance, so that no component collapses onto a patch of one exact colour.
@@ -28,38 +28,36 @@ def best_mixture(points: Floats, sizes: Iterable[int], floor: NDArray[np.float64
     dimensions, count = points.shape
     parameters = 1 + dimensions + dimensions * (dimensions + 1) // 2
     fits = []
-    for size in sizes:
-        mixture, likelihood = fit_mixture(points, _first_guess(points, size), floor, iterations)
-        fits.append(((size * parameters - 1) / 2 * np.log(count) - likelihood, mixture))
+    for size, shares in zip(range(1, sizes.stop), _first_guesses(points), strict=False):
+        if size in sizes:
+            mixture, likelihood = fit_mixture(points, shares, floor, iterations)
+            fits.append(((size * parameters - 1) / 2 * np.log(count) - likelihood, mixture))
     return min(fits, key=lambda fit: fit[0])[1]
 
 
+@kernel
 def fit_mixture(points: Floats, shares: Floats, floor: NDArray[np.float64], iterations: int) -> tuple[Mixture, float]:
     """Run EM from `shares`, each component's share of each point. Return the mixture and its log likelihood."""
     for _ in range(iterations):
-        mixture = Mixture(*_maximise(points, shares, floor))
-        shares, likelihood = posteriors(points, mixture)
-    return mixture, likelihood
+        mixture = _maximise(points, shares, floor)
+        shares, peaks, totals = _expect(points, mixture)
+    return mixture, peaks.astype(np.float64).sum() + np.log(totals).astype(np.float64).sum()
 
 
-def posteriors(points: Floats, mixture: Mixture) -> tuple[Floats, float]:
-    """Each component's share of each point, (components, count), and the log likelihood of the points."""
-    whiteners = np.linalg.inv(np.linalg.cholesky(mixture.covariances))
-    scores = _log_densities(points, mixture.weights, mixture.means, whiteners)
-    top = scores.max(axis=0)
-    shares = np.exp(np.maximum(scores - top, -30))  # smaller shares would be denormal numbers, which are slow
-    total = shares.sum(axis=0)
-    return shares / total, float((top + np.log(total)).sum(dtype=np.float64))
+def posteriors(points: Floats, mixture: Mixture) -> Floats:
+    """Each component's share of each point: (components, count)."""
+    return _expect(points, mixture)[0]
 
 
-def _first_guess(points: Floats, size: int) -> Floats:
-    """Split the widest group across its main axis until there are enough: no chance, so no need for restarts."""
+def _first_guesses(points: Floats) -> Iterator[Floats]:
+    """Shares for 1, 2, 3... groups, each time splitting the widest across its main axis. No chance, so no restarts."""
     group = np.zeros(points.shape[1], np.int64)
-    for new in range(1, size):
-        axes = [_main_axis(points[:, group == old]) for old in range(new)]
-        widest = max(range(new), key=lambda old: axes[old][0])
+    axes = {0: _main_axis(points)}
+    while True:
+        yield (group == np.arange(len(axes))[:, None]).astype(np.float32)
+        widest, new = max(axes, key=lambda old: axes[old][0]), len(axes)
         group[np.flatnonzero(group == widest)[axes[widest][1] > 0]] = new
-    return (group == np.arange(size)[:, None]).astype(np.float32)
+        axes.update({part: _main_axis(points[:, group == part]) for part in (widest, new)})
 
 
 def _main_axis(points: Floats) -> tuple[float, Floats]:
@@ -70,9 +68,7 @@ def _main_axis(points: Floats) -> tuple[float, Floats]:
 
 
 @kernel
-def _maximise(
-    points: Floats, shares: Floats, floor: NDArray[np.float64]
-) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+def _maximise(points: Floats, shares: Floats, floor: NDArray[np.float64]) -> Mixture:
     dimensions, count = points.shape
     size = len(shares)
     weights = np.empty(size)
@@ -97,28 +93,55 @@ def _maximise(
                     total += share[n] * centred[a, n] * centred[b, n]
                 covariances[component, a, b] = covariances[component, b, a] = total / mass
             covariances[component, a, a] += floor[a]
-    return weights, means, covariances
+    return Mixture(weights, means, covariances)
 
 
 @kernel
-def _log_densities(
-    points: Floats, weights: NDArray[np.float64], means: NDArray[np.float64], whiteners: NDArray[np.float64]
-) -> Floats:
+def _expect(points: Floats, mixture: Mixture) -> tuple[Floats, Floats, Floats]:
+    """The shares, and two parts of each point's density, which is exp(peak) x total."""
+    shares = _log_densities(points, mixture)
+    size, count = shares.shape
+    peaks, totals = shares[0].copy(), np.zeros(count, np.float32)
+    for component in range(1, size):
+        for n in range(count):
+            peaks[n] = max(peaks[n], shares[component, n])
+    for component in range(size):
+        for n in range(count):
+            # exp(x) as exp(x / 32) ** 32, by its series: unlike the library's, this runs many to an instruction.
+            x = max(shares[component, n] - peaks[n], np.float32(-24)) * np.float32(1 / 32)
+            value = np.float32(1)
+            for term in (1 / 6, 1 / 5, 1 / 4, 1 / 3, 1 / 2, 1.0):
+                value = np.float32(1) + value * x * np.float32(term)
+            for _ in range(5):
+                value *= value
+            shares[component, n] = value
+            totals[n] += value
+    for component in range(size):
+        for n in range(count):
+            shares[component, n] /= totals[n]
+    return shares, peaks, totals
+
+
+@kernel
+def _log_densities(points: Floats, mixture: Mixture) -> Floats:
     dimensions, count = points.shape
-    scores = np.empty((len(weights), count), np.float32)
-    white = np.empty(count, np.float32)
-    for component in range(len(weights)):
-        whitener = whiteners[component]
-        constant = np.log(weights[component]) - 0.5 * dimensions * np.log(2 * np.pi)
+    scores = np.empty((len(mixture.weights), count), np.float32)
+    white = np.empty((dimensions, count), np.float32)  # the points where the component is a unit Gaussian
+    for component in range(len(scores)):
+        root = np.linalg.cholesky(mixture.covariances[component])
+        constant = np.log(mixture.weights[component]) - 0.5 * dimensions * np.log(2 * np.pi)
         for a in range(dimensions):
-            constant += np.log(whitener[a, a])
+            constant -= np.log(root[a, a])
         scores[component] = constant
         for a in range(dimensions):
-            white[:] = 0
-            for b in range(a + 1):
-                factor, mean = np.float32(whitener[a, b]), np.float32(means[component, b])
-                for n in range(count):
-                    white[n] += factor * (points[b, n] - mean)
+            mean, scale = np.float32(mixture.means[component, a]), np.float32(1 / root[a, a])
             for n in range(count):
-                scores[component, n] -= np.float32(0.5) * white[n] * white[n]
+                white[a, n] = points[a, n] - mean
+            for b in range(a):
+                factor = np.float32(root[a, b])
+                for n in range(count):
+                    white[a, n] -= factor * white[b, n]
+            for n in range(count):
+                white[a, n] *= scale
+                scores[component, n] -= np.float32(0.5) * white[a, n] * white[a, n]
     return scores

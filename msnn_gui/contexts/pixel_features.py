@@ -18,6 +18,7 @@ FLAT = 0.02  # below this contrast there is no texture to find a scale for
 DIRECTIONS = 8
 _GRADIENT_UNIT = 25.0  # L* per pixel that counts as a gradient of 1
 _ANGLES = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
+_COSINES, _SINES = np.cos(_ANGLES).astype(np.float32), np.sin(_ANGLES).astype(np.float32)
 
 
 def to_lab(pixels: NDArray[np.uint8]) -> Floats:
@@ -25,18 +26,18 @@ def to_lab(pixels: NDArray[np.uint8]) -> Floats:
 
 
 def pixel_features(lab: Floats) -> Floats:
-    """Return (6, rows, columns): smoothed L*, a* and b*, then contrast x anisotropy, contrast x polarity, contrast.
+    """Six planes: smoothed L*, a* and b*, then contrast x anisotropy, contrast x polarity and contrast.
 
+    They have half the rows and columns: gradients are taken at every pixel, but what a window measures varies slowly.
     Anisotropy and polarity mean nothing where there is no contrast, which is why they are multiplied by it.
     """
     dy, dx = np.gradient(lab[..., 0] / np.float32(_GRADIENT_UNIT))
-    along = [np.abs(dx * np.float32(np.cos(angle)) + dy * np.float32(np.sin(angle))) for angle in _ANGLES]
-    planes = np.dstack([lab, dx, dy, dx * dx, dx * dy, dy * dy, *along])
-    features = np.empty((len(SCALES), *lab.shape[:2], 6), np.float32)
+    planes = _pooled(lab, dx, dy)
+    features = np.empty((len(SCALES), *planes.shape[:2], 6), np.float32)
     polarity = np.empty(features.shape[:3], np.float32)
     for step, scale in enumerate(SCALES):
-        _measure(_blur(planes, scale), features[step], polarity[step])
-        polarity[step] = _blur(polarity[step], 2 * scale)
+        _measure(_blur(planes, scale / 2), features[step], polarity[step])
+        polarity[step] = _blur(polarity[step], scale)
     return _at_settled_scale(features, polarity)
 
 
@@ -45,6 +46,20 @@ def _blur(planes: Floats, sigma: float) -> Floats:
         return planes
     size = 2 * int(np.ceil(2 * sigma)) + 1
     return np.asarray(cv2.GaussianBlur(planes, (size, size), sigma), np.float32)
+
+
+@kernel
+def _pooled(lab: Floats, dx: Floats, dy: Floats) -> Floats:
+    """The means over 2 x 2 pixels of colour, the gradient, its second moments and its size along each direction."""
+    planes = np.zeros((len(lab) // 2, lab.shape[1] // 2, 8 + DIRECTIONS), np.float32)
+    for y in range(2 * planes.shape[0]):
+        for x in range(2 * planes.shape[1]):
+            u, v = dx[y, x], dy[y, x]
+            for plane, value in enumerate((lab[y, x, 0], lab[y, x, 1], lab[y, x, 2], u, v, u * u, u * v, v * v)):
+                planes[y // 2, x // 2, plane] += value
+            for direction in range(DIRECTIONS):
+                planes[y // 2, x // 2, 8 + direction] += abs(u * _COSINES[direction] + v * _SINES[direction])
+    return planes * np.float32(0.25)
 
 
 @kernel

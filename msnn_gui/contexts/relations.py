@@ -33,14 +33,15 @@ class Relations:
         return self._by_feature[self._feature_starts[feature] : self._feature_starts[feature + 1]]
 
     def lookalikes(self, region: int, count: int) -> Ranking:
-        """The regions of other images whose descriptors are nearest to this one's."""
+        """The regions whose descriptors are nearest to this one's, each from another image."""
         codes, images = self._regions.codes, self._regions.images
         query = unit(codes[region])
         rough = np.concatenate([codes[start:stop] @ query for start, stop in spans(len(codes), 4000)])
         rough[images == images[region]] = -np.inf
-        best = _highest(rough, count)
+        best = _highest(rough, 4 * count)
         cosines = unit(codes[best]) @ query
         order = np.argsort(-cosines, kind="stable")
+        order = order[np.sort(np.unique(images[best[order]], return_index=True)[1])[:count]]
         return Ranking(best[order], cosines[order])
 
     def companions(self, region: int, count: int) -> Ranking:
@@ -53,13 +54,13 @@ class Relations:
         return Ranking(np.array(examples, np.int32), cosines[best])
 
     def contents(self) -> list[Indices]:
-        """Each context's regions: one of each of its features, commonest first, then a second of each, and so on."""
+        """Each context's regions: one of each of its features, most telling first, then a second of each...."""
         features, contexts = self._regions.features, self._contexts.of_regions
         order = self._by_feature[np.argsort(contexts[self._by_feature], kind="stable")]
         pairs = contexts[order].astype(np.int64) * len(self.appearances) + features[order]
         turn = np.arange(len(order)) - np.searchsorted(pairs, pairs)
-        areas = np.bincount(np.cumsum(turn == 0) - 1, self._regions.areas[order])[np.cumsum(turn == 0) - 1]
-        order = order[np.lexsort((-areas, turn, contexts[order]))]
+        here, anywhere = self.appearances.ravel(order="F")[pairs], self.appearances.sum(axis=1)[features[order]]
+        order = order[np.lexsort((-here * (here / anywhere) ** 2, turn, contexts[order]))]
         return np.split(order, np.cumsum(np.bincount(contexts))[:-1])
 
 

@@ -17,7 +17,7 @@ from msnn_gui.models.dino import WIDTH, Dino, load_dino
 from msnn_gui.models.weights import MODELS
 from msnn_gui.progress import Progress
 
-VERSION = 1  # raise it whenever masks or descriptors change
+VERSION = 2  # raise it whenever masks or descriptors change
 MASK_KIND = f"blobworld/{VERSION}"
 KINDS = {"look": f"{MASK_KIND}/look", "subject": f"{MASK_KIND}/{MODELS['subject'].revision[:12]}"}
 _WIDTHS = {"look": LOOK_SIZE, "subject": WIDTH}

@@ -10,7 +10,7 @@ from msnn_gui.qt.jobs import Job
 
 
 class Courtesy(QObject):
-    """While any of `jobs` is busy, watches whether `others_are_busy`. A worker that reports to `yielding` then waits."""
+    """A worker of one of `jobs` that reports through `yielding` waits for as long as `others_are_busy`."""
 
     def __init__(self, parent: QObject, others_are_busy: Callable[[], bool], *jobs: Job) -> None:
         super().__init__(parent)

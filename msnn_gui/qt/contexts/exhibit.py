@@ -21,10 +21,9 @@ class Exhibit:
         self.cs = found.cs()
         self.agreement = found.agreement() if labelled else None
         contents = self.relations.contents()
-        kinds = np.count_nonzero(self.relations.appearances, axis=0)
         self.shelves = {  # for each way to browse, each context's regions
             "region": contents,
-            "feature": [members[:count] for members, count in zip(contents, kinds, strict=True)],
+            "feature": [self._one_of_each_feature(members) for members in contents],
             "image": [self._largest_of_each_image(members) for members in contents],
         }
 
@@ -46,9 +45,13 @@ class Exhibit:
 
     def describe(self, region: int) -> str:
         return (
-            f"{self.picture(region).file}\nFeature {self.feature(region)}, {self.regions.areas[region]:.0%} of the image"
+            f"{self.picture(region).file}\nFeature {self.feature(region)}, {self.regions.areas[region]:.0%} of it"
             f"\nContext {self.context(region) + 1}: {self.names[self.context(region)]}"
         )
+
+    def _one_of_each_feature(self, members: np.ndarray) -> np.ndarray:
+        _, firsts, counts = np.unique(self.regions.features[members], return_index=True, return_counts=True)
+        return members[firsts[np.argsort(-counts, kind="stable")]]
 
     def _largest_of_each_image(self, members: np.ndarray) -> np.ndarray:
         ranked = np.sort(members)  # an image's regions are numbered largest first

@@ -40,7 +40,7 @@ class Inspector(QWidget):
                 "Feature": "The contexts in which this kind of region appears, and how often",
             }
         )
-        self.matches, self.members = (Gallery(state, 66, rows, with_files=True) for rows in (1, 4))
+        self.matches, self.members = (Gallery(state, 72, rows, with_files=True) for rows in (1, 4))
         explained(self.matches, "Related regions", "Each has its cosine and its image's name. Enter goes to it.")
         explained(self.members, "Regions of this feature", "Enter goes to one.")
         self.appearances = ContextList(with_shares=True)
@@ -53,10 +53,10 @@ class Inspector(QWidget):
         about = column(row(self.file, None, self.jump), self.category, spacing=0, margins=(16, 2, 10, 8))
         choice = row(self.switch, self.facts, None, spacing=10, margins=(16, 8, 12, 0))
         layout = column(row(self.image, margins=(12, 8, 12, 0)), about, rule(), choice, self._pages, spacing=0)
-        layout.setStretch(0, 10)
-        layout.setStretch(4, 11)
+        layout.setStretch(0, 4)
+        layout.setStretch(4, 5)
         self.setLayout(layout)
-        self._pages.setMinimumHeight(250)
+        self._pages.setMinimumHeight(200)
 
         self.switch.changed.connect(lambda name: self._pages.setCurrentIndex(name == "Feature"))
         self.matches.picked.connect(state.pick)

@@ -51,7 +51,7 @@ class OutlinedImage(QWidget):
         explained(self, "Regions of the image", "Click a region, or step through them with the arrow keys.")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
-        self.setMinimumHeight(150)
+        self.setMinimumHeight(120)
         self.job.failed.connect(lambda problem: self._take(None, problem))
         state.region_changed.connect(self._load)
         state.exhibit_changed.connect(self._load)
@@ -78,9 +78,9 @@ class OutlinedImage(QWidget):
             for region, path in shapes.items():
                 colour = theme.series_colour(exhibit.context(region))
                 if region != current:
-                    painter.fillPath(path, theme.faded(colour, 0.1 if region == self._hovered else 0.3))
+                    painter.fillPath(path, theme.faded(colour, 0.06 if region == self._hovered else 0.2))
                 painter.strokePath(path, _pen(QColor(0, 0, 0, 90), 2.6))
-                painter.strokePath(path, _pen(colour.lighter(135), 1.3))
+                painter.strokePath(path, _pen(colour.lighter(145), 1.5))
             if current in shapes:
                 painter.strokePath(shapes[current], _pen(QColor(0, 0, 0, 170), 4.5))
                 painter.strokePath(shapes[current], _pen(QColor("white"), 2.2))

@@ -50,7 +50,7 @@ class Sidebar(QWidget):
             self.plot,
             self.agreement,
             spacing=4,
-            margins=(14, 6, 12, 10),
+            margins=(12, 6, 10, 10),
         )
         layout = column(6, self.contexts, rule(), controls, spacing=0)
         layout.setStretchFactor(self.contexts, 1)

@@ -33,7 +33,8 @@ VIEWS = {
 }
 INTRODUCTION = (
     "Each picture is cut into regions of one colour and texture. Kinds of region that keep the same company make a"
-    " context, such as sand, surf and parasols.\nThis is done once for each image, and you can use the other tabs meanwhile."
+    " context, such as sand, surf and parasols.\n"
+    "This is done once for each image, and you can use the other tabs meanwhile."
 )
 
 
@@ -60,7 +61,7 @@ class ContextsTab(QWidget):
         for pane, stretch in ((self.sidebar, 0), (middle, 3), (self.inspector, 1)):
             self._panes.addWidget(pane)
             self._panes.setStretchFactor(self._panes.count() - 1, stretch)
-        self._panes.setSizes([264, 610, 404])
+        self._panes.setSizes([256, 594, 428])
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._panes)
