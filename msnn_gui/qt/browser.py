@@ -76,7 +76,6 @@ class Browser(QWidget):
         layout = column(top_bar, self._body, self.notices, spacing=0)  # a notice at the foot moves nothing above it
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self.setFocusProxy(self.grid)
 
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MILLISECONDS)
         self._typing.timeout.connect(lambda: session.finder.search(self.search.text()))

@@ -18,7 +18,6 @@ class GridPage(QStackedWidget):
         self._advice_strip = framed(row(self._advice, margins=(16, 8, 16, 8)), "strip")
         self.addWidget(framed(column(self._advice_strip, self.grid, spacing=0)))
         self.addWidget(framed(column(self.empty), "canvas"))
-        self.setFocusProxy(self.grid)
         self.grid.dropped.connect(session.editor.drop_on)
         self.grid.renamed.connect(session.editor.rename)
         session.listing.changed.connect(self._show)

@@ -40,6 +40,7 @@ class Grouper(QObject):
     focus: Focus | None
     _shown_focus: Focus | None
     _unticked: set[str]
+    _saved_sources: tuple[str, ...] | None
     _controls: Controls | None  # None while the defaults are in force
     _whole_controls: Controls | None  # put aside during a focus
     _scored: _Scored | None
@@ -54,7 +55,7 @@ class Grouper(QObject):
         self._rest.timeout.connect(self._at_rest)
         self._start_afresh()
         workspace.collection_changed.connect(self._start_afresh)
-        workspace.analysis_changed.connect(lambda: self._score(unasked=True))
+        workspace.analysis_changed.connect(self._take_analysis)
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -73,6 +74,11 @@ class Grouper(QObject):
     @property
     def has_better_clusters(self) -> bool:
         return self._better is not None
+
+    @property
+    def is_first_look(self) -> bool:
+        """Whether the clusters are from the quick sources alone."""
+        return self._scored is not None and not self._scored.analysis.complete
 
     @property
     def is_current(self) -> bool:
@@ -128,9 +134,9 @@ class Grouper(QObject):
         project = self._workspace.project
         if project and project.settings and project.settings.method in METHODS:
             self.method, self._controls, self.focus = project.settings.method, project.settings.controls, None
-            own = {name for name in self.sources if name not in SOURCES}
-            self._unticked = (set(SOURCES) | own) - set(project.settings.sources)
-        self._score()
+            self._saved_sources = project.settings.sources
+            self._unticked = set(SOURCES) - set(self._saved_sources)
+        self._take_analysis()
 
     def regroup(self) -> None:
         """Select clusters with the present controls, and lay the present edits over them."""
@@ -168,9 +174,15 @@ class Grouper(QObject):
         self.method, self.focus_title = DEFAULT_METHOD, ""
         self._unticked = set(SOURCES) - set(DEFAULT_SOURCES)
         self.focus = self._shown_focus = self._controls = self._whole_controls = None
-        self._scored = self._whole = self._better = None
+        self._scored = self._whole = self._better = self._saved_sources = None
         self._unsaved = self._awaited = False
         self.restore_settings()
+
+    def _take_analysis(self) -> None:
+        if self._workspace.analysis and self._saved_sources is not None:  # only now are the user's own sources known
+            self._unticked |= set(self._workspace.analysis.sources) - set(SOURCES) - set(self._saved_sources)
+            self._saved_sources = None
+        self._score(unasked=True)
 
     def _choose_anew(self) -> None:
         self._unsaved = True
@@ -212,7 +224,7 @@ class Grouper(QObject):
 
     def _offer(self, scored: _Scored) -> None:
         """Slower sources have arrived. Someone in the middle of something keeps their clusters until they are done."""
-        if self._scored and not self._scored.analysis.complete and self._user_is_busy():
+        if self.is_first_look and self._user_is_busy():
             self._better, self._awaited = scored, False
             self.changed.emit()
         else:

@@ -12,6 +12,7 @@ class Herald(QObject):
     def __init__(self, session: Session, files: FileCommands, notices: Notices) -> None:
         super().__init__(session)
         self._session, self._files, self._notices = session, files, notices
+        self._told_of_first_look = False
         self.watcher = FolderWatcher(self)
         self.watcher.changed.connect(self._folder_changed)
         session.workspace.collection_changed.connect(self._collection_changed)
@@ -22,19 +23,20 @@ class Herald(QObject):
         for failed in (session.opener.failed, session.grouper.scoring.failed, session.grouper.arranging.failed):
             failed.connect(lambda reason: notices.post("error", reason, warning=True))
         session.opener.analysing.busy_changed.connect(self._note_work)
-        session.grouper.scoring.busy_changed.connect(self._note_work)
 
     def stopped(self) -> None:
         resume = Offer("Resume", "Carry on from where the work stopped", self._session.resume)
+        self._notices.withdraw("better")
         self._notices.post("stopped", "Stopped before the end. What was done is kept.", resume)
 
     def _note_work(self, busy: bool) -> None:
         if busy:
-            self._notices.withdraw("stopped")
+            self._notices.withdraw("stopped", "error")
 
     def _collection_changed(self) -> None:
         collection = self._session.workspace.collection
         self._notices.withdraw(*self._notices.texts)
+        self._told_of_first_look = False
         self.watcher.watch(collection)
         if collection:
             choose = Offer(
@@ -60,8 +62,15 @@ class Herald(QObject):
     def _grouping_changed(self) -> None:
         grouper = self._session.grouper
         show = Offer("Show them", "Replace these first clusters. Your edits stay.", grouper.show_better_clusters)
-        text = "Better clusters are ready, now that every source is in." if grouper.has_better_clusters else ""
-        self._notices.post("better", text, show)
+        if grouper.has_better_clusters:
+            self._notices.post("better", "Better clusters are ready, now that every source is in.", show)
+        elif not grouper.is_first_look:
+            self._notices.withdraw("better")
+        elif not self._told_of_first_look:
+            self._told_of_first_look = True
+            self._notices.post(
+                "better", "This is a first look, from the quick sources. Better clusters are on the way."
+            )
 
     def _project_saved(self) -> None:
         project = self._session.workspace.project

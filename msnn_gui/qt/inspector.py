@@ -78,6 +78,7 @@ class Inspector(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         keep_room_for_scroll_bar(self)
         self.setMinimumWidth(WIDTH)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click here leaves the arrow keys with the grid
         self.setAccessibleName("Details of the selection")
         self._soon = QTimer(self, singleShot=True, interval=0)  # the grid repaints first, and bursts count once
         self._soon.timeout.connect(self._show)

@@ -33,6 +33,7 @@ class LogSlider(QWidget):
         self.values = [1.0] * handles
         self._decimals = decimals
         self._active = 0
+        self._stacked = False
         self._grip: float | None = None  # from the pointer to the middle of the handle that it holds
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -55,6 +56,7 @@ class LogSlider(QWidget):
             x, centres = event.position().x(), [self.handle_centre(n).x() for n in range(len(self.values))]
             self._active = 0 if x < (centres[0] + centres[-1]) / 2 else len(centres) - 1
             self._grip = centres[self._active] - x if abs(centres[self._active] - x) <= INSET else 0
+            self._stacked = self.values[0] == self.values[-1]
             if self._grip == 0:
                 self.mouseMoveEvent(event)
             self.update()
@@ -62,8 +64,8 @@ class LogSlider(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grip is not None:
             value = self._value((event.position().x() + self._grip - INSET) / (self.width() - 2 * INSET))
-            if self.values[0] == self.values[-1]:  # stacked handles part in whichever way they are pulled
-                self._active = 0 if value < self.values[0] else len(self.values) - 1
+            if self._stacked and value != self.values[0]:  # they part in whichever way they are pulled
+                self._active, self._stacked = 0 if value < self.values[0] else len(self.values) - 1, False
             self._move_to(value)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

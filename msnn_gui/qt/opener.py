@@ -32,6 +32,7 @@ class Opener(QObject):
         self._workspace, self._preferences = workspace, preferences
         self.folder: Path | None = None
         self._request: tuple[CaptionChoice | None, Path | None] = None, None
+        self.sources = DEFAULT_SOURCES
         self.requested: set[str] = set()  # the sources that are computed only on request, and were requested
         self.reading, self.analysing = Job(self), Job(self)
         self.reading.failed.connect(self._refuse)
@@ -99,7 +100,7 @@ class Opener(QObject):
         collection, cache, job = self._workspace.collection, self.cache(), self.analysing
         if collection is None:
             return
-        sources = [*DEFAULT_SOURCES, *self.requested]
+        sources = [*self.sources, *self.requested]
         files = self.vector_files if vector_files is None else vector_files
 
         def run(progress: Progress, files: list[Path]) -> None:

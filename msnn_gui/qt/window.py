@@ -109,7 +109,7 @@ class MainWindow(QMainWindow):
     def _show(self, screen: QWidget) -> None:
         self.screens.setCurrentWidget(screen)
         self.status.setVisible(screen is not self.welcome)
-        screen.setFocus()
+        (self.browser.grid if screen is self.browser else screen).setFocus()
 
     def _show_folder(self) -> None:
         folder = self.session.opener.folder
@@ -125,7 +125,7 @@ class MainWindow(QMainWindow):
             self._leave_viewer()
         elif self.browser.search.hasFocus():
             self.session.finder.clear()
-            self.browser.setFocus()
+            self.browser.grid.setFocus()
         elif self.workspace.current_image is not None or self.workspace.current_group:
             self.workspace.select_groups([])
         else:

@@ -183,7 +183,7 @@ class GridCanvas(QAbstractScrollArea):
                 self._anchor = self._anchor_at(Place(section, positions[found[0]]))
                 return
         if visible and self.top:
-            section, positions = visible[0]
+            section, positions = next((each for each in visible if each[1]), visible[0])
             self._anchor = self._anchor_at(Place(section, positions.start if positions.start else ON_HEADER))
             if edited:
                 self._anchor = self._anchor._replace(image=None)
@@ -216,7 +216,7 @@ class GridCanvas(QAbstractScrollArea):
         if section is None:
             return 0 if self._listing.source_filter else self.top
         top, bottom = self.cells.span(section)
-        return min(top - anchor.section_y, max(top, bottom - HEADER - self.cells.pitch))
+        return min(top - anchor.section_y, bottom - HEADER)
 
     def _successor(self, earlier: Section) -> int | None:
         sections = self._listing.sections

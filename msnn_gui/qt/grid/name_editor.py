@@ -51,11 +51,14 @@ class NameEditor(QLineEdit):
         if group and self.text() != group.name:
             self.renamed.emit(group, self.text())
 
+    def abandon(self) -> None:
+        self._group = None
+        self.finish()
+
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             if event.type() == QEvent.Type.KeyPress:
-                self._group = None if event.key() == Qt.Key.Key_Escape else self._group
-                self.finish()
+                (self.abandon if event.key() == Qt.Key.Key_Escape else self.finish)()
             event.accept()  # neither the grid nor the window's shortcuts should act on the same key
             return True
         if event.type() == QEvent.Type.FocusOut and not self.isModified():

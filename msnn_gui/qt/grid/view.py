@@ -15,6 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip
 
+from msnn_gui.project.arrangement import Group
 from msnn_gui.project.edits import NO_IMAGES, united, without
 from msnn_gui.qt import dragging
 from msnn_gui.qt.grid.canvas import GridCanvas
@@ -38,7 +39,7 @@ class GridView(GridCanvas):
         super().__init__(workspace, listing)
         self.name_editor = NameEditor(self)
         self.name_editor.renamed.connect(self.renamed)
-        self._range_start: Place | None = None
+        self._range_start: tuple[int | None, Group | None] = None, None  # not a Place, which a regrouping spoils
         self._pressed: tuple[QPoint, Place, bool] | None = None  # and whether releasing selects only that place
         self._column = 0
         self._drag_point = QPoint()
@@ -48,6 +49,7 @@ class GridView(GridCanvas):
         self.setAcceptDrops(True)
         self.viewport().setMouseTracking(True)
         listing.changed.connect(self._forget_places)
+        workspace.collection_changed.connect(self._forget_folder)
         self.verticalScrollBar().actionTriggered.connect(self.name_editor.finish)
 
     def reveal_selection(self) -> None:
@@ -238,7 +240,7 @@ class GridView(GridCanvas):
         workspace, sections = self._workspace, self._listing.sections
         _, members, group = sections[place.section]
         adding, extending = modifiers & Modifier.ControlModifier, modifiers & Modifier.ShiftModifier
-        start = (self._range_start or self._listing.cursor() or place) if extending else place
+        start = (self._find_range_start() or place) if extending else place
         first, last = sorted([start, place])
         self._drop_anchor()
         if place.position == ON_HEADER:
@@ -258,8 +260,17 @@ class GridView(GridCanvas):
                 images.append(sections[section].members[begin:end])
             workspace.select_images(np.concatenate(images), int(members[place.position]), group)
             self._column = place.position % self.cells.columns
-        self._range_start = start
+        begun = sections[start.section]
+        self._range_start = None if start.position == ON_HEADER else int(begun.members[start.position]), begun.group
         self.setAccessibleDescription(self._describe(place))
+
+    def _find_range_start(self) -> Place | None:
+        image, group = self._range_start[0], self._workspace.successor(self._range_start[1])
+        if image is not None and image in self._workspace.selection:
+            return self._listing.locate(image, group)
+        if group in self._workspace.selected_groups and (section := self._listing.position_of(group)) is not None:
+            return Place(section) if self._listing.shows_clusters else None
+        return self._listing.cursor()
 
     def _ask_for_menu(self, place: Place, point: QPoint) -> None:
         if not self._is_selected(place):
@@ -291,5 +302,11 @@ class GridView(GridCanvas):
             self._hovered_part = part
             self.viewport().update()
 
+    def _forget_folder(self) -> None:
+        self._range_start = None, None
+        self.name_editor.abandon()
+
     def _forget_places(self) -> None:
-        self._range_start = self._pressed = self.drop_section = None
+        self.drop_section = None
+        if self._pressed:  # it may still become a drag
+            self._pressed = (*self._pressed[:2], False)

@@ -1,0 +1,148 @@
+"""The scenarios of benchmarks.window, played inside the running app."""
+
+import json
+import sys
+import time
+from collections import defaultdict
+
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from msnn_gui.qt import app
+
+
+def play(options):
+    def instead_of_waiting_for_a_user(*_):
+        driver = Driver(next(w for w in QApplication.topLevelWidgets() if w.inherits("QMainWindow")), options)
+        getattr(driver, options.scenario)()
+        driver.result["closed"] = time.time()
+        print(json.dumps(driver.result), flush=True)
+        driver.window.close()
+        return 0
+
+    QApplication.exec = instead_of_waiting_for_a_user
+    sys.exit(app.main([]))
+
+
+class Driver(QObject):
+    def __init__(self, window, options):
+        super().__init__()
+        sys.excepthook = sys.__excepthook__
+        self.window, self.options, self.repeats = window, options, 5 if options.quick else 20
+        self.session, self.workspace, self.grid = window.session, window.workspace, window.browser.grid
+        self.result = {"seconds": defaultdict(list), "stalls": defaultdict(float), "facts": {}}
+        self.paints, self.action, self.beat = 0, "", time.perf_counter()
+        for widget in (window.welcome, self.grid.viewport()):
+            widget.installEventFilter(self)
+        self.heart = QTimer(self, interval=2, timerType=Qt.TimerType.PreciseTimer, timeout=self.note_stall)
+        self.heart.start()
+        self.wait(lambda: self.paints)
+        self.result["painted"] = time.time()
+
+    def eventFilter(self, watched, event):
+        self.paints += event.type() == QEvent.Type.Paint
+        return False
+
+    def note_stall(self):
+        gap, self.beat = time.perf_counter() - self.beat, time.perf_counter()
+        self.result["stalls"][self.action] = max(self.result["stalls"][self.action], gap)
+
+    def wait(self, condition):
+        while not condition():
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            if self.window.welcome.problem.isVisible():
+                sys.exit(self.window.welcome.problem.text())
+
+    def rest(self, seconds):
+        end = time.perf_counter() + seconds
+        self.wait(lambda: time.perf_counter() > end)
+
+    def time(self, action, act, done=lambda: True, began=None):
+        self.action, self.beat = action, time.perf_counter()
+        began = began or self.beat
+        act()
+        self.wait(done)
+        if self.grid.isVisible():
+            paints = self.paints
+            self.grid.viewport().update()
+            self.wait(lambda: self.paints > paints)
+        self.result["seconds"][action].append(time.perf_counter() - began)
+        self.rest(0.03)  # panels that follow a moment later count towards the stall
+
+    def idle(self):
+        session = self.session
+        return not any(job.busy for job in (*session.stages, session.grouper.arranging, session.finder.job))
+
+    def open_folder(self):
+        folder = self.options.folder.resolve()
+        if self.options.sources:
+            self.session.opener.sources = tuple(self.options.sources.split(","))
+        self.session.preferences.set_vector_files(folder, [path.resolve() for path in self.options.vectors])
+        self.window.files.open(folder, self.options.captions)
+
+    def start(self):
+        pass
+
+    def open(self):
+        began, cache = time.perf_counter(), "empty cache" if self.options.cold else "cache as found"
+        self.time(f"Open ({cache}): first pictures", self.open_folder, lambda: self.session.listing.sections)
+        self.time(f"Open ({cache}): first clusters", tuple, lambda: self.workspace.arrangement, began)
+        self.time(f"Open ({cache}): every source", tuple, self.idle, began)
+
+    def use(self):
+        self.time("Reopen, clusters on screen", self.open_folder, self.idle)
+        workspace, editor, browser = self.workspace, self.session.editor, self.window.browser
+        groups = workspace.arrangement.groups
+        self.result["facts"] = {"images": len(workspace.collection.pictures), "clusters": len(groups)}
+        self.grid.scroll_to(self.grid.cells.height // 3)
+        self.drag("Move θ", browser.sliders.theta, 0)
+        self.drag("Move the smallest k", browser.sliders.sizes, 0)
+        self.drag("Move the largest k", browser.sliders.sizes, 1)
+
+        self.grid.unfold_all(True)
+        for step in range(10 * self.repeats):
+            top = self.grid.top + 120 if step % 20 else self.grid.cells.height * step // (10 * self.repeats)
+            self.time("Scroll", lambda top=top: self.grid.scroll_to(top))
+        self.grid.unfold_all(False)
+
+        for turn in range(self.repeats):
+            groups = workspace.arrangement.groups
+            group, other = groups[turn % len(groups)], groups[(turn + 1) % len(groups)]
+            self.time("Select a cluster", lambda group=group: workspace.reveal_group(group))
+            self.time("Select images", lambda group=group: workspace.select_images(group.members[:5], group=group))
+            self.time("Edit (move images)", lambda other=other: editor.move(other), self.idle)
+            self.time("Undo", editor.undo, self.idle)
+            later = "" if turn else ", the first time"
+            self.time(f"Search{later}", lambda group=group: self.session.finder.search(group.name), self.idle)
+            self.time(f"Find similar{later}", self.window.commands.similar.trigger, self.idle)
+            self.session.finder.clear()
+        if not self.options.quick:
+            for title in ("Map", "Overview", "Review"):
+                self.time(
+                    f"Open the {title} tab",
+                    lambda title=title: browser.page(title),
+                    lambda title=title: not browser.pages[title].job.busy,
+                )
+
+    def drag(self, action, slider, handle):
+        start = slider.handle_centre(handle).toPoint()
+        QTest.mousePress(slider, Qt.MouseButton.LeftButton, pos=start)
+        for step in range(2 * self.repeats):  # over the whole travel, on positions that are all new
+            point = QPoint(round(slider.width() * (step + 0.5) / (2 * self.repeats)), start.y())
+            before = list(slider.values)
+            self.time(action, lambda point=point: QTest.mouseMove(slider, point), self.idle)
+            if slider.values == before:  # held up by the other handle
+                self.result["seconds"][action].pop()
+        QTest.mouseRelease(slider, Qt.MouseButton.LeftButton, pos=start)
+        self.session.grouper.set_controls(None)
+        self.wait(self.idle)
+
+    def stop(self):
+        from msnn_gui.qt.jobs import stop_all
+
+        self.open_folder()
+        self.rest(1.5)
+        self.time("Cancel, until the workers have ended", self.window.status.progress.cancel, lambda: stop_all(0))
+        self.session.resume()
+        self.rest(1)

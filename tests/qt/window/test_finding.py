@@ -1,0 +1,62 @@
+import shutil
+
+from PySide6.QtCore import QMimeData, QPoint, QUrl
+
+
+def test_search_lists_the_matches_and_escape_returns_to_the_same_place(browsing):
+    user = browsing
+    user.grid.scroll_to(200)
+    user.press("Ctrl+F")
+    user.type("ocean")
+    user.wait_for(lambda: user.listing.results)
+    assert sorted(user.files(user.listing.results.images)) == [f"o{n:02}.png" for n in range(24)]
+    assert user.grid.top == 0
+    user.press("Esc")
+    assert user.listing.shows_clusters and user.grid.top == 200 and not user.browser.search.text()
+
+
+def test_a_search_without_matches_says_so(browsing):
+    browsing.press("Ctrl+F")
+    browsing.type("zebra")
+    browsing.press("Return")
+    empty = browsing.browser.grid_page.empty
+    assert empty.isVisible() and empty.title.text() == "Nothing found"
+    browsing.press("Esc")
+    assert browsing.grid.isVisible()
+
+
+def test_find_similar(browsing):
+    user = browsing
+    user.click_image(0, 0)
+    theme = user.files(user.workspace.selection)[0][0]
+    user.press("Ctrl+L")
+    assert {file[0] for file in user.files(user.listing.results.images[:15])} == {theme}
+
+
+def test_a_dropped_picture_finds_its_like(browsing, photos, tmp_path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(shutil.copy(photos / "l07.png", tmp_path / "outside.png"))])
+    browsing.drop(browsing.grid.viewport(), QPoint(200, 200), data)
+    assert browsing.files(browsing.listing.results.images)[0] == "l07.png"
+
+
+def test_results_can_be_clustered_on_their_own(browsing):
+    user, whole = browsing, browsing.workspace.scores
+    user.press("Ctrl+F")
+    user.type("large")
+    user.press("Return")
+    found = set(user.listing.results.images)
+    user.click(user.browser.scope.cluster_button)
+    assert {image for section in user.listing.sections for image in section.members} == found
+    assert user.workspace.arrangement.focused
+    user.click(user.browser.scope.back_button)
+    assert user.workspace.scores is whole
+
+
+def test_looking_inside_a_cluster_comes_back_to_it(browsing):
+    user, members = browsing, set(browsing.groups[1].members)
+    user.click_header(1)
+    user.press("Ctrl+K")
+    assert {image for section in user.listing.sections for image in section.members} == members
+    user.press("Esc")
+    assert user.grid.top == user.grid.cells.span(1)[0]

@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.opening import open_collection
+from msnn_gui.progress import Progress
+from msnn_gui.qt import thumbnails
+from msnn_gui.qt.workspace import Workspace
+
+
+@pytest.fixture
+def load(qtbot):
+    workspace = Workspace()
+
+    def load(folder, image, side):
+        if workspace.collection is None:
+            workspace.set_collection(open_collection(folder, cache := Cache(), Progress()), cache)
+        store, picture = workspace.thumbnails, workspace.collection.pictures[image]
+        for _ in ("quick", "sharp"):
+            store.pixmap(picture, side)
+            qtbot.waitUntil(lambda: not store.busy)
+        return store.pixmap(picture, side)
+
+    load.workspace = workspace
+    return load
+
+
+def test_a_tile_larger_than_the_thumbnail_comes_from_the_file(load, tmp_path):
+    stripes = np.tile(np.array([0, 255], np.uint8), (600, 300))
+    Image.fromarray(stripes).save(tmp_path / "fine.png")
+    image = load(tmp_path, 0, 600).toImage()
+    assert [image.pixelColor(x, 300).red() for x in (300, 301)] == [0, 255]
+
+
+def test_the_store_keeps_within_its_budget(load, photos, monkeypatch):
+    monkeypatch.setattr(thumbnails, "BUDGET_BYTES", 3 * 4 * 40**2)
+    assert all(load(photos, image, 40).width() == 40 for image in range(5))
+    store, pictures = load.workspace.thumbnails, load.workspace.collection.pictures
+    assert [store.pixmap(picture, 40) is not None for picture in pictures[:5]] == [False, False, True, True, True]
