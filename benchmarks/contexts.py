@@ -1,16 +1,19 @@
 """Contexts and segmentation: python -m benchmarks.contexts DATA [--quick] [--only PART ...]
 
 DATA has corel1000, caltech_a, corel5k, pascal_sentences and msrc_v2, each with images/ and labels.csv; msrc_v2 also has
-masks/. The superpixels need scikit-image.
+masks/. The superpixels need scikit-image, and `scale` needs psutil.
 """
 
 import argparse
 import time
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import cv2
 import numpy as np
@@ -22,19 +25,22 @@ from threadpoolctl import threadpool_limits
 
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.labels import read_labels
-from msnn_gui.collection.model import CaptionChoice, Collection
+from msnn_gui.collection.model import CaptionChoice, Collection, Picture
 from msnn_gui.collection.opening import open_collection
+from msnn_gui.collection.thumbnails import digest_of
+from msnn_gui.context_pipeline import regroup
 from msnn_gui.contexts.blobworld import segment
 from msnn_gui.contexts.grouping import find_contexts, indexed
-from msnn_gui.contexts.measures import SEEDS, agreement, context_accuracy, cs_index
+from msnn_gui.contexts.measures import SEEDS, agreement, context_accuracy, cs_curve, cs_index
 from msnn_gui.contexts.pixel_features import pixel_features, to_lab
 from msnn_gui.contexts.random_indexing import RandomIndex
 from msnn_gui.contexts.regions import Regions, find_regions
 from msnn_gui.contexts.scenes import Scenes, number_labels, parse_scenes
 from msnn_gui.contexts.settings import CURVE_DIMENSIONS, DEFAULTS, Settings
-from msnn_gui.contexts.store import RegionStore
+from msnn_gui.contexts.store import KINDS, RegionStore, packed
 from msnn_gui.pipeline import analyse, score
-from msnn_gui.progress import Progress
+from msnn_gui.progress import Progress, spans
+from msnn_gui.qt.contexts.exhibit import Exhibit
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, preset
 
 TARGETS = {"corel1000": "accuracy ≥ 0.90", "caltech_a": "accuracy ≥ 0.65", "corel5k": "F ≥ 0.65"}
@@ -219,6 +225,46 @@ def source(data: Path, quick: bool) -> None:
     )
 
 
+def scale(data: Path, quick: bool) -> None:
+    """The stages after segmentation, on copies of corel5k's cached descriptors with noise added."""
+    original, labels = opened(data / "corel5k")
+    originals = [
+        rows for batch in RegionStore(original, CACHE).rows(original.pictures, "subject", QUIET) for rows in batch
+    ]
+    random = np.random.default_rng(0)
+
+    def altered(image: int) -> bytes:
+        rows = originals[image % len(originals)].copy()
+        rows[:, 1:] *= 1 + 0.3 * random.standard_normal(rows[:, 1:].shape, np.float32)
+        return packed(rows)
+
+    def timed(count: int, store: Cache) -> list[object]:
+        def stage(work: Callable[[], Any]) -> Any:
+            start = time.perf_counter()
+            result = work()
+            seconds.append(time.perf_counter() - start)
+            return result
+
+        seconds: list[float] = []
+        pictures = tuple(Picture(f"{image}.jpg", digest_of(b"%d" % image), 1, 1) for image in range(count))
+        for start, stop in spans(count, 1000):
+            store.put_many(KINDS["subject"], ((pictures[n].digest, altered(n)) for n in range(start, stop)))
+        given = [labels[image % len(labels)] if image % 5 == 0 else "" for image in range(count)]
+        regions = stage(lambda: find_regions(Collection(data, pictures), store, QUIET))
+        scenes = stage(lambda: parse_scenes(regions, given, QUIET))
+        exhibit = stage(lambda: Exhibit(regroup(regions, scenes, DEFAULTS, QUIET), labelled=True))
+        stage(lambda: (exhibit.relations.lookalikes(0, 30), exhibit.relations.companions(0, 30)))
+        stage(lambda: cs_curve(regions, scenes, DEFAULTS, QUIET))
+        return [f"{count:,}", f"{len(regions):,}", *seconds, f"{psutil.Process().memory_info().rss / 1e9:.1f}"]
+
+    import psutil
+
+    headings = ["Images", "Regions", "Read and learn features", "Parse", "Regroup", "Click a region", "CS plot"]
+    with TemporaryDirectory() as folder, closing(Cache(Path(folder))) as store:
+        rows = (timed(count, store) for count in ([300] if quick else [300, 10_000, 100_000]))
+        table("Seconds after segmentation", [*headings, "Process memory after, GB"], rows)
+
+
 def table(title: str, headings: list[str], rows: Iterable[list[object]]) -> None:
     print(f"\n### {title}\n\n| {' | '.join(headings)} |\n|{' --- |' * len(headings)}")
     for row in rows:
@@ -227,7 +273,7 @@ def table(title: str, headings: list[str], rows: Iterable[list[object]]) -> None
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (quality, batches, segmentation, speed, source)}
+    parts = {part.__name__: part for part in (quality, batches, segmentation, speed, source, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--quick", action="store_true", help="one data set and one seed")

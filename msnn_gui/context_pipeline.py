@@ -15,7 +15,7 @@ from msnn_gui.contexts.kmeans import tally
 from msnn_gui.contexts.measures import Agreement, agreement, cs_index
 from msnn_gui.contexts.regions import Regions, find_regions
 from msnn_gui.contexts.scenes import Scenes, parse_scenes
-from msnn_gui.contexts.settings import DEFAULTS, Settings
+from msnn_gui.contexts.settings import DEFAULTS, DESCRIPTORS, PARSERS, Settings
 from msnn_gui.errors import UserError
 from msnn_gui.explore.caption_index import index_of
 from msnn_gui.models.weights import Unavailable
@@ -56,6 +56,9 @@ def discover(
     """Run every stage. `labels` has an entry for each image: its category, or "" for the parser to decide."""
     if len(labels) != len(collection.pictures):
         raise UserError(f'There are {len(labels)} labels for {len(collection.pictures)} images. Give "" for none.')
+    for choice, options in ((descriptor, DESCRIPTORS), (parser, PARSERS)):
+        if choice not in options:
+            raise UserError(f"Choose from {' and '.join(options)}, not {choice!r}.")
     progress = progress or Progress()
     regions = available_regions(collection, cache, progress, descriptor)
     return regroup(regions, parse_scenes(regions, labels, progress, parser), settings, progress)

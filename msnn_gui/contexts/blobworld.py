@@ -21,6 +21,8 @@ _SAMPLE = 1200  # pixels that EM sees; the fitted mixture then labels them all
 _UNITS = np.array([25, 12, 12, 1, 1, 1, 0.5, 0.5], np.float32)  # of L*, a*, b*, the three textures, x and y
 _VARIANCE_FLOOR = np.full(8, 0.01)  # in those units
 _SAME = 0.3  # neighbours whose mean colour and texture are nearer than this were parted by position alone
+_STRIP_WIDTH = 7  # pixels
+_STRIP_LENIENCE = 2
 _VOTE_SIGMA = 0.7  # in the feature planes' pixels
 _BORDER_PASSES = 4
 _BORDER_REACH = 2  # pixels
@@ -53,7 +55,7 @@ def segment(pixels: NDArray[np.uint8]) -> Segmentation:
     for _ in range(_BORDER_PASSES):
         mask = _settle_borders(mask, colours, math.prod(_BORDER_BINS), _BORDER_REACH)
     mask = _connected_regions(mask)
-    return Segmentation(_largest_first(_join_alike(mask, points[:6])), lab, features[3:])
+    return Segmentation(_largest_first(_join_alike(mask, lab, features[3:])), lab, features[3:])
 
 
 @kernel
@@ -178,25 +180,32 @@ def _settle_borders(mask: Mask, colours: NDArray[np.int32], bins: int, reach: in
     return settled
 
 
-def _join_alike(mask: Mask, appearance: Floats) -> Mask:
-    """Join touching regions that look the same: position is a feature, so EM cuts a plain sky into slices."""
-    means = region_means(mask, appearance)
+def _join_alike(mask: Mask, lab: Floats, texture: Floats) -> Mask:
+    """Join touching regions that look the same.
+
+    Position is a feature, so EM cuts a plain sky into slices. And to a texture window a sharp edge is a texture, so
+    it gets a strip of its own on either side: a strip is compared by its colour alone.
+    """
+    means = np.hstack([region_means(mask, np.ascontiguousarray(np.moveaxis(lab, -1, 0))), region_means(mask, texture)])
+    means /= _UNITS[:6]
     areas = np.bincount(mask.ravel()).astype(np.float64)
-    touching = np.zeros((len(means), len(means)), bool)
-    touching[mask[1:], mask[:-1]] = touching[mask[:, 1:], mask[:, :-1]] = True
-    touching |= touching.T
+    pairs = np.append(mask[1:] * np.intp(len(areas)) + mask[:-1], mask[:, 1:] * np.intp(len(areas)) + mask[:, :-1])
+    borders = np.bincount(pairs, minlength=len(areas) ** 2).reshape(len(areas), -1)
+    borders = borders + borders.T
     owner = np.arange(len(means), dtype=np.uint8)
     while True:
-        np.fill_diagonal(touching, False)
-        distances = np.where(touching, np.linalg.norm(means[:, None] - means, axis=2), np.inf)
+        np.fill_diagonal(borders, 0)
+        is_strip = areas < _STRIP_WIDTH / 2 * borders.sum(axis=1)
+        colour, grain = (np.linalg.norm(part[:, None] - part, axis=2) for part in np.hsplit(means, 2))
+        distances = np.where(borders > 0, np.where(is_strip, colour / _STRIP_LENIENCE, np.hypot(colour, grain)), np.inf)
         kept, joined = divmod(int(distances.argmin()), len(means))
         if distances[kept, joined] >= _SAME:
             return owner[mask]
         means[kept] = np.average(means[[kept, joined]], axis=0, weights=areas[[kept, joined]])
         areas[kept] += areas[joined]
         owner[owner == joined] = kept
-        touching[kept] = touching[:, kept] = touching[kept] | touching[joined]
-        touching[joined] = touching[:, joined] = False
+        borders[kept] = borders[:, kept] = borders[kept] + borders[joined]
+        borders[joined] = borders[:, joined] = 0
 
 
 def _largest_first(mask: Mask) -> Mask:

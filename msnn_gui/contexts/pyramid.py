@@ -24,12 +24,12 @@ def dense_descriptors(pixels: Bytes) -> Floats:
     cells = 2 * GRID + 2
     lab = to_lab(np.asarray(cv2.resize(pixels, (cells * _CELL,) * 2, interpolation=cv2.INTER_AREA), np.uint8))
     dy, dx = np.gradient(lab[..., 0])
-    strength, angle = cv2.cartToPolar(dx, dy)
+    strength, angle = np.asarray(cv2.cartToPolar(np.asarray(dx), np.asarray(dy)), np.float32)
     windows = np.lib.stride_tricks.sliding_window_view(_pool(strength, angle), (4, 4), axis=(0, 1))[::2, ::2]
     gradients = windows.reshape(GRID * GRID, -1)
     gradients = np.sqrt(gradients / (gradients.sum(axis=1, keepdims=True) + np.float32(_FAINT * 16 * _CELL**2 / 8)))
     colour = cv2.resize(lab, (GRID, GRID), interpolation=cv2.INTER_AREA).reshape(-1, 3)
-    colour = (colour - np.float32([50, 0, 0])) / np.float32([150, 80, 80])
+    colour = (colour - np.array([50, 0, 0])) / np.array([150, 80, 80])
     return unit(
         np.column_stack([gradients - gradients.mean(axis=1, keepdims=True) / 2, colour, np.full(len(colour), 0.2)])
     )

@@ -17,7 +17,7 @@ from msnn_gui.models.dino import WIDTH, Dino, load_dino
 from msnn_gui.models.weights import MODELS
 from msnn_gui.progress import Progress
 
-VERSION = 2  # raise it whenever masks or descriptors change
+VERSION = 3  # raise it whenever masks or descriptors change
 MASK_KIND = f"blobworld/{VERSION}"
 KINDS = {"look": f"{MASK_KIND}/look", "subject": f"{MASK_KIND}/{MODELS['subject'].revision[:12]}"}
 _WIDTHS = {"look": LOOK_SIZE, "subject": WIDTH}
@@ -55,7 +55,7 @@ class RegionStore:
 
     def _segment(self, picture: Picture) -> tuple[Mask, bytes]:
         segmentation = segment(self.thumbnails.pixels(picture))
-        look = _packed(np.column_stack([areas(segmentation.mask), describe_look(segmentation)]))
+        look = packed(np.column_stack([areas(segmentation.mask), describe_look(segmentation)]))
         self.cache.put(MASK_KIND, picture.digest, cv2.imencode(".png", segmentation.mask)[1].tobytes())
         self.cache.put(KINDS["look"], picture.digest, look)
         return segmentation.mask, look
@@ -64,8 +64,8 @@ class RegionStore:
         mask = self.mask(picture)
         whole, patches = dino.encode(self.thumbnails.pixels(picture))
         vectors = np.vstack([describe_subject(mask, patches), whole, patches.mean(axis=(0, 1))])
-        return _packed(np.column_stack([np.append(areas(mask), [0, 0]), vectors]))
+        return packed(np.column_stack([np.append(areas(mask), [0, 0]), vectors]))
 
 
-def _packed(rows: np.ndarray) -> bytes:
+def packed(rows: np.ndarray) -> bytes:
     return zlib.compress(rows.astype(np.float16).tobytes(), 1)

@@ -202,7 +202,7 @@ class Gallery(QAbstractScrollArea):
         if shelf.badge:
             paint_pill(painter, QPointF(box.left() + 3, box.top() + 12), shelf.badge(place.position), SHADE)
         current = self._state.region
-        identity = {"image": exhibit.image, "feature": exhibit.feature, "region": int}[shelf.kind]
+        identity = {"image": exhibit.image, "feature": exhibit.feature}.get(shelf.kind, lambda region: region)
         chosen = current is not None and identity(current) == identity(region)
         if chosen or place == self._hovered:
             painter.setPen(QPen(colours.link if chosen else colours.muted, 2.5 if chosen else 1))

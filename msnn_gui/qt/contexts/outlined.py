@@ -86,7 +86,7 @@ class OutlinedImage(QWidget):
                 painter.strokePath(shapes[current], _pen(QColor("white"), 2.2))
             inner = frame.adjusted(12, 11, -12, -11)
             for region, middle in zip(shapes, map(placement.map, drawing.middles), strict=False):
-                x, y = np.clip(middle.toTuple(), inner.topLeft().toTuple(), inner.bottomRight().toTuple())  # type: ignore[call-overload]
+                x, y = np.clip(middle.toTuple(), inner.topLeft().toTuple(), inner.bottomRight().toTuple())
                 paint_context(painter, QPointF(x, y), exhibit.context(region), 0.5)
             if self.hasFocus():
                 painter.setPen(QPen(theme.colours().link, 1))

@@ -29,10 +29,20 @@ class _Lesson(NamedTuple):
 
 
 class ContextsState(QObject):
+    regions: "Regions | None"
+    exhibit: Exhibit | None
+    region: int | None  # the one picked
+    curve: dict[int, float]
+    labels: dict[str, list[str] | None]  # by teacher
+    _wanted_image: int | None
+    _parsed: "tuple[_Lesson, Scenes | None] | None"
+    _grouped: object  # the request that is under way or done
+    _measured: object
+
     changed = Signal()  # a choice, or how far the work has come
     exhibit_changed = Signal()
     region_changed = Signal(bool)  # whether it was picked as a feature
-    warned = Signal(str)
+    warned = Signal(str)  # "" withdraws the last warning
 
     def __init__(self, parent: QObject, workspace: Workspace, others_are_busy: Callable[[], bool]) -> None:
         super().__init__(parent)
@@ -124,17 +134,9 @@ class ContextsState(QObject):
         if not collection or collection.folder != self._folder:
             self.table, self._teacher, self.settings = None, "", replace(self.settings, contexts=None)
         self._folder = collection.folder if collection else None
-        self.regions: Regions | None = None
-        self.exhibit: Exhibit | None = None
-        self.region: int | None = None
-        self.curve: dict[int, float] = {}
-        self.labels: dict[str, list[str] | None] = {}
+        self.regions = self.exhibit = self.region = self._wanted_image = self._parsed = None
+        self.curve, self.labels, self._found = {}, {}, False
         self._clusters = self.workspace.arrangement
-        self._wanted_image: int | None = None
-        self._parsed: tuple[_Lesson, Scenes | None] | None = None
-        self._found = False
-        self._grouped: object = None  # the request that is under way or done
-        self._measured: object = None
         self.stop()
         self.exhibit_changed.emit()
         if self.table:

@@ -85,6 +85,7 @@ class Toolbar(QFrame):
 
     def _choose_teacher(self) -> None:
         collection, teacher = self._state.workspace.collection, self.teacher.currentData()
+        self._state.warned.emit("")
         if teacher != "table":
             self._state.choose_teacher(teacher)
         elif collection:
