@@ -68,6 +68,14 @@ class Grouper(QObject):
         return self._controls or (self._scored.scores.defaults if self._scored else None)
 
     @property
+    def is_adjustable(self) -> bool:
+        """False while another method or focus, with controls of its own, is being scored."""
+        return self._scored is not None and (self._scored.scores.method, self._scored.focus) == (
+            self.method,
+            self.focus,
+        )
+
+    @property
     def is_adjusted(self) -> bool:
         return self._scored is not None and self.controls != self._scored.scores.defaults
 
@@ -140,8 +148,9 @@ class Grouper(QObject):
 
     def regroup(self) -> None:
         """Select clusters with the present controls, and lay the present edits over them."""
-        scored, controls, project = self._scored, self.controls, self._workspace.project
-        if scored is None or controls is None or project is None or scored.scores.method != self.method:
+        scored, project = self._scored, self._workspace.project
+        controls = self.controls if self.is_adjustable else self._workspace.controls
+        if scored is None or controls is None or project is None:
             return
         edits = project.edits
         self._rest.stop()

@@ -35,7 +35,8 @@ class Notices(QWidget):
             return
         sign = QLabel()
         sign.setPixmap(theme.icon("warning" if warning else "info").pixmap(18, 18))
-        buttons = [button(offer.text, offer.tip, partial(self._take_up, topic, offer), "link") for offer in offers]
+        role = "primary" if len(offers) == 1 else "link"
+        buttons = [button(offer.text, offer.tip, partial(self._take_up, topic, offer), role) for offer in offers]
         close = icon_button("close", "Dismiss", "Dismiss this notice", partial(self.withdraw, topic))
         parts = row(sign, label(text, wrap=True), *buttons, close, margins=(14, 4, 8, 4))
         parts.setStretch(1, 1)

@@ -49,12 +49,13 @@ class SliderBar(QFrame):
         self.sizes.moved.connect(self._take_sliders)
         workspace.scores_changed.connect(self._show_scores)
         grouper.controls_replaced.connect(self._show_scores)
+        grouper.changed.connect(lambda: self.setEnabled(grouper.is_adjustable))
+        self.setEnabled(False)
         self._show_scores()
 
     def _show_scores(self) -> None:
         scores = self._workspace.scores
         method = METHODS[scores.method if scores else self._grouper.method]
-        self.setEnabled(scores is not None)
         self._theta_hint.setText(method.theta_hint)
         self._sizes_hint.setText(method.k_hint)
         explained(self.theta, "Theta", method.theta_hint)

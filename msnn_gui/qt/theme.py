@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
 ICONS = Path(__file__).with_name("icons")
@@ -21,6 +21,7 @@ class Colours:
     line: QColor
     text: QColor
     muted: QColor
+    faint: QColor  # disabled text
     accent: QColor  # a fill that takes white text
     link: QColor  # the accent as text or as a thin line
     tint: QColor  # behind what is selected
@@ -31,8 +32,8 @@ def _colours(codes: str) -> Colours:
     return Colours(*map(QColor, codes.split()))
 
 
-LIGHT = _colours("#ffffff #f5f6f8 #e9ebf0 #dadde5 #1b1f29 #5f6777 #4459e0 #3c50d4 #e4e8fd #9a5b00")
-DARK = _colours("#15171c #1d2027 #2a2e38 #353a46 #e8eaf0 #9ba3b4 #5468ea #97a6ff #2a3158 #f0b45a")
+LIGHT = _colours("#ffffff #f5f6f8 #e9ebf0 #dadde5 #1b1f29 #5f6777 #a3a9b6 #4459e0 #3c50d4 #e4e8fd #9a5b00")
+DARK = _colours("#15171c #1d2027 #2a2e38 #353a46 #e8eaf0 #9ba3b4 #626a7a #5468ea #97a6ff #2a3158 #f0b45a")
 
 _MODALITIES = {  # as text on a light and on a dark ground
     "colour": ("#b8265c", "#ff8fb4"),
@@ -79,7 +80,13 @@ def font(scale: float = 1, bold: bool = False) -> QFont:
 @cache
 def icon(name: str) -> QIcon:
     """One of icons/*.svg. Their grey suits both themes."""
-    return QIcon(str(ICONS / f"{name}.svg"))
+    result = QIcon(str(ICONS / f"{name}.svg"))
+    dimmed = result.pixmap(64, 64)
+    with QPainter(dimmed) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+        painter.fillRect(dimmed.rect(), QColor(0, 0, 0, 95))
+    result.addPixmap(dimmed, QIcon.Mode.Disabled)
+    return result
 
 
 def apply(mode: str = "system") -> None:
@@ -127,5 +134,5 @@ def _palette(scheme: Colours) -> QPalette:
         for each in roles:
             palette.setColor(each, colour)
     for each in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, faded(scheme.muted, 0.6))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, scheme.faint)
     return palette
