@@ -52,7 +52,7 @@ def run(arguments: Namespace, progress: Progress) -> None:
     if arguments.project:
         storage.read(arguments.project)  # refuse a bad one before the long work
 
-    collection, cache = opened(arguments, progress)
+    collection, cache = opened(arguments, progress, as_in_window=not arguments.no_edits)
     edits, settings = _saved(arguments, collection)
     if settings:
         _fill_in(arguments, settings)

@@ -66,6 +66,11 @@ class Arrangement:
         """Every group's members end to end, and for each the position of its group."""
         return _flatten([group.members for group in self.groups])
 
+    @cached_property
+    def group_counts(self) -> NDArray[np.intp]:
+        """For each image, how many groups it is in."""
+        return np.bincount(self.memberships[0], minlength=len(self.labels))
+
 
 class Arranger:
     """Lays edits over the clusterings of one `Scores`. Keep it between slider moves: it remembers what it judged."""

@@ -31,7 +31,7 @@ class Autosave:
         self._content = b""  # as this instance last read or wrote it
         self.edits = Edits()
         self.refusals: list[str] = []
-        self.path, saved = self._own_file()
+        self.path, self._content, saved = self._own_file()
         if saved is None and not self.refusals:
             saved = self._inherit()
         self.settings = saved.settings if saved else None
@@ -42,7 +42,7 @@ class Autosave:
         """Write the edits, joined with any that another instance has saved meanwhile, and return what was written."""
         self._home.mkdir(parents=True, exist_ok=True)
         with self._lock:
-            self.path, theirs = self._own_file()
+            self.path, _, theirs = self._own_file()
             if theirs:
                 edits = replay(self.edits, edits, theirs.edits(self._roster))
             content = storage.encode(edits, self._roster, settings)
@@ -54,8 +54,8 @@ class Autosave:
         if self.edits:
             write_atomically(self.path.with_suffix(".backup"), storage.encode(self.edits, self._roster, self.settings))
 
-    def _own_file(self) -> tuple[Path, Saved | None]:
-        """The first of this folder's files that is not refused, and its content if that is news."""
+    def _own_file(self) -> tuple[Path, bytes, Saved | None]:
+        """The first of this folder's files that is not refused, its content, and what it says if that is news."""
         self.refusals = []
         for number in itertools.count(1):
             path = self._home / f"{self._key}-{number}{SUFFIX}"
@@ -63,10 +63,11 @@ class Autosave:
                 break
             try:
                 content = storage.content_of(path)
-                return path, None if content and content == self._content else storage.decode(content, path)
+                is_news = not content or content != self._content
+                return path, content, storage.decode(content, path) if is_news else None
             except UserError as error:
                 self.refusals.append(str(error))
-        return path, None
+        return path, b"", None
 
     def _inherit(self) -> Saved | None:
         """The latest project of the same images in another place. If they were moved, its file follows them."""

@@ -6,6 +6,7 @@ Images are indices into a `Roster`: the collection's own first, then those of fi
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -20,7 +21,7 @@ def without(images: Indices, others: Indices) -> Indices:
     """`images` in their order, less `others`. The same array comes back if nothing is lost."""
     if not len(images) or not len(others):
         return images
-    lost = np.isin(images, others, kind="table")
+    lost = np.isin(images, others)
     return images[~lost] if lost.any() else images
 
 
@@ -66,16 +67,16 @@ class Edits:
     def __bool__(self) -> bool:
         return bool(self.kept or len(self.removed))
 
-    def get(self, cluster_id: int) -> Kept | None:
-        return next((kept for kept in self.kept if kept.id == cluster_id), None)
+    @cached_property
+    def by_id(self) -> dict[int, Kept]:
+        return {kept.id: kept for kept in self.kept}
 
-    def with_cluster(self, cluster: Kept) -> "Edits":
-        if self.get(cluster.id):
-            return replace(self, kept=tuple(cluster if kept.id == cluster.id else kept for kept in self.kept))
-        return replace(self, kept=(*self.kept, cluster))
+    def with_clusters(self, *clusters: Kept) -> "Edits":
+        return replace(self, kept=tuple((self.by_id | {kept.id: kept for kept in clusters}).values()))
 
     def without_clusters(self, *cluster_ids: int) -> "Edits":
-        return replace(self, kept=tuple(kept for kept in self.kept if kept.id not in cluster_ids))
+        leaving = set(cluster_ids)
+        return replace(self, kept=tuple(kept for kept in self.kept if kept.id not in leaving))
 
     def without_images(self, images: Indices) -> "Edits":
         """Forget all that was decided about these images. A cluster left empty goes."""
@@ -99,8 +100,7 @@ def replay(before: Edits, after: Edits, onto: Edits) -> Edits:
     """Make the change that led from `before` to `after` on `onto`, which may hold someone else's changes too."""
     if onto is before:
         return after
-    old, new = ({kept.id: kept for kept in edits.kept} for edits in (before, after))
-    result = {kept.id: kept for kept in onto.kept}
+    old, new, result = before.by_id, after.by_id, dict(onto.by_id)
     for cluster_id in old | new:
         was, now = old.get(cluster_id), new.get(cluster_id)
         if was is not None and now is not None and _same(was, now):

@@ -9,33 +9,27 @@ from numpy.typing import ArrayLike
 from msnn_gui.clustering.result import Indices
 from msnn_gui.errors import UserError
 from msnn_gui.project.arrangement import Arrangement, Group
-from msnn_gui.project.edits import Edits, Kept, united, without
+from msnn_gui.project.edits import NO_IMAGES, Edits, Kept, new_id, united, without
 
 LONGEST_NAME = 200
 
 
 def rename(arrangement: Arrangement, group: Group, name: str) -> Edits:
     """An empty name brings the automatic one back."""
-    edits, kept = _keep(arrangement, arrangement.edits, [group])
-    return edits.with_cluster(replace(kept, name=_tidy(name), edited=True))
+    kept = replace(_keep(arrangement, [group]), name=_tidy(name), edited=True)
+    return _ready_for(arrangement, [group]).with_clusters(kept)
 
 
 def pin(arrangement: Arrangement, groups: Sequence[Group]) -> Edits:
     """Fix each group's members exactly as they are."""
-    edits = arrangement.edits
-    for group in groups:
-        edits, kept = _keep(arrangement, edits, [group])
-        edits = edits.with_cluster(replace(kept, pinned=True))
-    return edits
+    pinned = (replace(_keep(arrangement, [group]), pinned=True) for group in groups)
+    return _ready_for(arrangement, groups).with_clusters(*pinned)
 
 
 def unpin(arrangement: Arrangement, groups: Sequence[Group]) -> Edits:
     """A group that was only pinned becomes automatic again. One that was edited keeps its edits."""
-    edits = arrangement.edits
-    for group in groups:
-        if kept := edits.get(group.id):
-            edits = edits.with_cluster(replace(kept, pinned=False)) if kept.edited else edits.without_clusters(kept.id)
-    return edits
+    unpinned = [replace(kept, pinned=False) for kept in _earlier(arrangement, groups)]
+    return arrangement.edits.with_clusters(*unpinned).without_clusters(*(k.id for k in unpinned if not k.edited))
 
 
 def release(arrangement: Arrangement, groups: Sequence[Group]) -> Edits:
@@ -47,8 +41,8 @@ def merge(arrangement: Arrangement, groups: Sequence[Group]) -> Edits:
     """The result has the first name that a person typed, if there is one."""
     if len(groups) < 2:
         raise UserError("Choose at least two clusters to merge.")
-    edits, kept = _keep(arrangement, arrangement.edits, groups)
-    return edits.with_cluster(replace(kept, edited=True))
+    merged = replace(_keep(arrangement, groups), edited=True)
+    return _ready_for(arrangement, groups).without_clusters(*(group.id for group in groups)).with_clusters(merged)
 
 
 def split(arrangement: Arrangement, group: Group, parts: Sequence[ArrayLike]) -> Edits:
@@ -62,18 +56,18 @@ def split(arrangement: Arrangement, group: Group, parts: Sequence[ArrayLike]) ->
     pieces = [piece for piece in [rest, *pieces] if len(piece)]
     if len(pieces) < 2:
         raise UserError(f"“{group.name}” cannot be split that way: all its images would stay together.")
-    old = arrangement.edits.get(group.id) or Kept()
+    old = arrangement.edits.by_id.get(group.id) or Kept()
     unseen = without(old.members, group.members)
-    edits = arrangement.edits.without_images(group.members)
-    edits = edits.with_cluster(Kept(old.id, old.name, placed=united(pieces[0], unseen), pinned=old.pinned, edited=True))
-    return replace(edits, kept=(*edits.kept, *(Kept(placed=piece, edited=True) for piece in pieces[1:])))
+    heir = Kept(old.id, old.name, placed=united(pieces[0], unseen), pinned=old.pinned, edited=True)
+    others = (Kept(placed=piece, edited=True) for piece in pieces[1:])
+    return arrangement.edits.without_images(group.members).with_clusters(heir, *others)
 
 
 def move(arrangement: Arrangement, images: ArrayLike, target: Group) -> Edits:
     """Put the images in `target`, and in no other cluster."""
     moving = _indices(images)
-    edits, kept = _keep(arrangement, arrangement.edits, [target])
-    return edits.without_images(moving).with_cluster(_place(kept, moving))
+    home = _place(_keep(arrangement, [target]), moving)
+    return _ready_for(arrangement, [target]).without_images(moving).with_clusters(home)
 
 
 def create(arrangement: Arrangement, images: ArrayLike, name: str = "") -> Edits:
@@ -81,26 +75,21 @@ def create(arrangement: Arrangement, images: ArrayLike, name: str = "") -> Edits
     chosen = _indices(images)
     if not len(chosen):
         raise UserError("Select some images to make a cluster from.")
-    return arrangement.edits.without_images(chosen).with_cluster(Kept(name=_tidy(name), placed=chosen, edited=True))
+    return arrangement.edits.without_images(chosen).with_clusters(Kept(name=_tidy(name), placed=chosen, edited=True))
 
 
 def remove(arrangement: Arrangement, images: ArrayLike, group: Group | None = None) -> Edits:
     """Take the images out of `group`, or out of every cluster. One that is in no other cluster stays unclustered."""
     leaving = _indices(images)
-    edits, homes = arrangement.edits, []
+    others = []
     if group is not None:
         leaving = leaving[np.isin(leaving, group.members)]
         members, owners = arrangement.memberships
-        for position in np.unique(owners[np.isin(members, leaving, kind="table")]):
-            other = arrangement.groups[position]
-            if other.id != group.id:
-                edits, kept = _keep(arrangement, edits, [other])
-                homes.append(_place(kept, leaving[np.isin(leaving, other.members)]))
-    edits = edits.without_images(leaving)
-    for home in homes:
-        edits = edits.with_cluster(home)
-        leaving = without(leaving, home.placed)
-    return replace(edits, removed=united(edits.removed, leaving))
+        holders = (arrangement.groups[position] for position in np.unique(owners[np.isin(members, leaving)]))
+        others = [other for other in holders if other.id != group.id]
+    homes = [_place(_keep(arrangement, [other]), leaving[np.isin(leaving, other.members)]) for other in others]
+    edits = _ready_for(arrangement, others).without_images(leaving).with_clusters(*homes)
+    return replace(edits, removed=united(edits.removed, without(leaving, united(*(home.placed for home in homes)))))
 
 
 def restore(arrangement: Arrangement, images: ArrayLike) -> Edits:
@@ -108,30 +97,34 @@ def restore(arrangement: Arrangement, images: ArrayLike) -> Edits:
     return replace(arrangement.edits, removed=without(arrangement.edits.removed, _indices(images)))
 
 
-def _keep(arrangement: Arrangement, edits: Edits, groups: Sequence[Group]) -> tuple[Edits, Kept]:
-    """One kept cluster with all the members that the groups show now, and the edits that it should be added to."""
-    earlier = [kept for group in groups if (kept := edits.get(group.id))]
-    shown = united(*(group.members for group in groups))
-    placed = united(*(kept.placed for kept in earlier))
-    if arrangement.focused:
-        # A part of a cluster must neither stay in the whole, nor draw the rest of the whole in.
-        edits, placed = edits.without_images(shown), united(shown, placed)
-    members, owners = arrangement.memberships
-    ids = {group.id for group in groups}
-    elsewhere = members[np.array([group.id not in ids for group in arrangement.groups])[owners]]
+def _earlier(arrangement: Arrangement, groups: Sequence[Group]) -> list[Kept]:
+    return [kept for group in groups if (kept := arrangement.edits.by_id.get(group.id))]
+
+
+def _keep(arrangement: Arrangement, groups: Sequence[Group]) -> Kept:
+    """One kept cluster with all the members that the groups show now."""
+    earlier = _earlier(arrangement, groups)
+    shown = np.concatenate([group.members for group in groups])
+    # Under a focus the groups are parts of a larger cluster, whose other members must not be drawn in.
+    placed = united(shown if arrangement.focused else NO_IMAGES, *(kept.placed for kept in earlier))
     automatic = without(united(shown, *(kept.members for kept in earlier)), placed)
-    found = without(automatic, elsewhere)
-    kept = Kept(
-        name=next((kept.name for kept in earlier if kept.name), ""),
-        found=found,
-        shared=without(automatic, found),
-        placed=placed,
-        pinned=any(kept.pinned for kept in earlier),
-        edited=any(kept.edited for kept in earlier),
+    images, times = np.unique(shown, return_counts=True)
+    found = without(automatic, images[arrangement.group_counts[images] > times])
+    return Kept(
+        earlier[0].id if earlier else new_id(),
+        next((kept.name for kept in earlier if kept.name), ""),
+        found,
+        without(automatic, found),
+        placed,
+        any(kept.pinned for kept in earlier),
+        any(kept.edited for kept in earlier),
     )
-    if earlier:
-        kept = replace(kept, id=earlier[0].id)
-    return edits.without_clusters(*(old.id for old in earlier[1:])), kept
+
+
+def _ready_for(arrangement: Arrangement, groups: Sequence[Group]) -> Edits:
+    """The edits to add the kept groups to. A part that is kept under a focus leaves the whole that it came from."""
+    parts = [group.members for group in groups if arrangement.focused]
+    return arrangement.edits.without_images(united(*parts))
 
 
 def _place(kept: Kept, images: Indices) -> Kept:

@@ -1,6 +1,7 @@
 """Cluster names as keywords in XMP sidecars, added to whatever the sidecars hold."""
 
 import re
+import shutil
 from collections import Counter
 from contextlib import suppress
 from functools import partial
@@ -140,6 +141,8 @@ def _write(sidecars: list[Path], image: Path, names: list[str], path: Path, prog
     except (*_UNREADABLE, OSError) as error:
         raise UserError(f"{sidecar} cannot be read as XMP, and was left as it is.") from error
     path.write_bytes(content)
+    if sidecar:
+        shutil.copymode(sidecar, path)
 
 
 def _with_embedded(image: Path) -> Packet:
