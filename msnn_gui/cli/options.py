@@ -9,6 +9,7 @@ from typing import Any
 from msnn_gui.atomic import write_atomically
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.choices import recalled_choice
+from msnn_gui.collection.formats import looks_like_image_name
 from msnn_gui.collection.model import CaptionChoice, Collection, os_reason
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.collection.report import collection_json as collection_json
@@ -50,6 +51,8 @@ def opened(arguments: Namespace, progress: Progress, as_in_window: bool = False)
     report = collection.captions
     if report.question:
         raise UserError(f"{report.question} Choose with --captions, --file-column or --caption-column.")
+    if "out" in arguments and any(os.path.realpath(arguments.out) == os.path.realpath(t) for t in report.tables):
+        raise UserError(f"Will not write {arguments.out}: it holds the captions.")
     notes = [f"{report.summary(len(collection.pictures))}."]
     notes += _first_few([f"Skipped {s.file}: {s.reason}." for s in collection.skipped], len(collection.skipped))
     notes += _first_few([f"Caption not used: {row}." for row in report.unmatched], report.unmatched_count)
@@ -65,6 +68,8 @@ def check_output(path: Path) -> None:
     """Refuse, before the long work, a file that could not be written after it."""
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises inside a folder that may not be entered)
         raise UserError(f"Cannot write {path}: it is a folder.")
+    if looks_like_image_name(path.name):
+        raise UserError(f"Will not write {path}: it looks like an image.")
     if not os.path.isdir(path.parent):  # noqa: PTH112
         raise UserError(f"Cannot write {path}: the folder {path.parent} does not exist.")
     if not os.access(path if os.path.lexists(path) and not path.is_symlink() else path.parent, os.W_OK):

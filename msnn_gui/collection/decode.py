@@ -24,10 +24,12 @@ from msnn_gui.collection.formats import (
 )
 from msnn_gui.collection.limits import MAX_IMAGE_BYTES, MAX_PIXELS
 from msnn_gui.collection.model import os_reason
+from msnn_gui.collection.repairs import repaired
 from msnn_gui.errors import UserError
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+Image.core.set_block_size(64 << 20)  # glibc keeps smaller blocks for each thread after they are freed
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
 warnings.filterwarnings("ignore", module=r"PIL\.")  # about broken metadata, which is passed over anyway
 
@@ -113,27 +115,7 @@ def decode_contents(data: bytes, path: Path, longest_side: int) -> Decoded:
 
 
 def _open(data: bytes) -> Image.Image:
-    if data.startswith(b"\xff\xd8") and not data.endswith(b"\xff\xd9"):
-        data += b"\xff\xd9"  # with an end marker, a JPEG that is cut short gives the pixels that it has
-    elif data[4:12] == b"ftypavif":
-        data = _with_one_property_map(data)
-    return Image.open(io.BytesIO(data), formats=PILLOW_FORMATS)
-
-
-def _with_one_property_map(avif: bytes) -> bytes:
-    """Early AVIF encoders gave the alpha plane an `ipma` box of its own, which libavif refuses. Join the two."""
-
-    def number(at: int) -> int:
-        return int.from_bytes(avif[at : at + 4])
-
-    first = avif.find(b"ipma", 0, 4096) - 4
-    second = first + number(first)
-    if first < 0 or second == first or avif[second + 4 : second + 12] != avif[first + 4 : first + 12]:
-        return avif
-    end = second + number(second)
-    count = number(first + 12) + number(second + 12)
-    joined = avif[first + 4 : first + 12] + count.to_bytes(4) + avif[first + 16 : second] + avif[second + 16 : end]
-    return avif[:first] + (end - first).to_bytes(4) + joined + bytes(16) + avif[end:]  # later offsets stay true
+    return Image.open(io.BytesIO(repaired(data)), formats=PILLOW_FORMATS)
 
 
 def _what_it_is(data: bytes, path: Path) -> str:

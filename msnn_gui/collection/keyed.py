@@ -1,10 +1,11 @@
 """A table whose rows are about images: which row is the header, and which column names the files."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from msnn_gui.collection.formats import looks_like_image_name
 from msnn_gui.collection.matching import NameMatcher
@@ -83,14 +84,24 @@ class KeyedTable:
             else:
                 reason = "several images have this name" if match.is_ambiguous else "no such image"
                 unmatched.append(Unmatched(source, number + 1, name[:300], reason if name else "no file name"))
-        rows_of = {}
-        for image, candidates in found.items():
+        # With train/a.jpg and val/a.jpg in the table and val/ open, no row under train/ is about an image here.
+        elsewhere = set()
+        for candidates in found.values():
             closest = max(candidates)[0]
-            rows_of[image] = [self.rows[number] for closeness, number in candidates if closeness == closest]
-            if len(rows_of[image]) < len(candidates):
-                others = [number for closeness, number in candidates if closeness < closest]
-                unmatched += [Unmatched(source, n + 1, self.rows[n][self.file_column], "no such image") for n in others]
+            elsewhere |= {self._folder_in(number) for closeness, number in candidates if closeness < closest}
+        rows_of: dict[int, list[list[str]]] = {}
+        for image, candidates in found.items():
+            for closeness, number in candidates:
+                if elsewhere and closeness < math.inf and self._folder_in(number) in elsewhere:
+                    unmatched.append(
+                        Unmatched(source, number + 1, self.rows[number][self.file_column], "no such image")
+                    )
+                else:
+                    rows_of.setdefault(image, []).append(self.rows[number])
         return rows_of, sorted(unmatched, key=lambda row: row.row)
+
+    def _folder_in(self, number: int) -> PureWindowsPath:
+        return PureWindowsPath(self.rows[number][self.file_column]).parent  # which takes either slash
 
     def _body(self) -> Iterator[tuple[int, list[str]]]:
         header = self.rows[self.start - 1] if self.has_header else None  # repeated where files were concatenated
@@ -108,14 +119,17 @@ def column_named(path: Path, headings: Sequence[str], wanted: str) -> int:
 
 def _file_column(rows: list[list[str]], matcher: NameMatcher) -> int | None:
     """Whole file names count for more than stems, which a column of numbers or labels may match by chance."""
+    top = [list(enumerate(row[:_MOST_COLUMNS])) for row in rows[: 5 * _EVIDENCE]]
+    headed = {column for row in top[:20] for column, text in row if is_file_heading(text)}
+    likely = headed | {column for row in top for column, text in row if looks_like_image_name(text)}
     scores: dict[int, float] = {}
-    headed = {column for row in rows[:20] for column, text in enumerate(row) if is_file_heading(text)}
     for number, row in enumerate(rows):
-        for column, text in enumerate(row[:_MOST_COLUMNS]):
-            is_name = looks_like_image_name(text)
-            if (is_name or column in headed or number < 5 * _EVIDENCE) and matcher.find(text) is not None:
-                scores[column] = scores.get(column, 0) + (1 if is_name else 0.1 if column in headed else 0.01)
-        if max(scores.values(), default=0) >= _EVIDENCE or (scores and number > 10 * _EVIDENCE):
+        # A table may cover far more images than this folder, so its likely columns are followed to the end.
+        for column, text in top[number] if number < len(top) else [(n, cell(row, n)) for n in likely]:
+            if matcher.find(text) is not None:
+                weight = 1 if looks_like_image_name(text) else 0.1 if column in headed else 0.01
+                scores[column] = scores.get(column, 0) + weight
+        if max(scores.values(), default=0) >= _EVIDENCE or (number >= len(top) and (scores or not likely)):
             break
     return max(scores, key=lambda column: (scores[column], column in headed, -column), default=None)
 

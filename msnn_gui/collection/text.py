@@ -51,7 +51,9 @@ def to_text(data: bytes) -> str:
 def tidy(caption: str) -> str:
     """One spelling for what editors and systems write differently, within the limit on length."""
     caption = caption.replace("\0", "").strip()[:MAX_CAPTION_CHARACTERS].replace("\r\n", "\n").replace("\r", "\n")
-    return caption if caption.isascii() else unicodedata.normalize("NFC", caption.encode(errors="replace").decode())
+    if caption.isascii():
+        return caption
+    return unicodedata.normalize("NFC", caption.encode(errors="replace").decode()).replace("\xa0", " ")
 
 
 def joined(parts: Iterable[str]) -> str:

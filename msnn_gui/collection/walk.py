@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -51,8 +50,7 @@ def walk(folder: Path, progress: Progress, chosen_table: Path | None = None) -> 
         raise UserError(f"Cannot open the folder {folder}: {os_reason(error)}.") from None
     walker = _Walker(folder, progress)
     walker.descend("", os.path.realpath(folder))
-    while walker.links:
-        walker.follow(*walker.links.popleft())
+    walker.follow_links()
     _pair_raw_files(walker.listing)
     if chosen_table:
         with suppress(OSError):
@@ -63,7 +61,7 @@ def walk(folder: Path, progress: Progress, chosen_table: Path | None = None) -> 
 class _Walker:
     def __init__(self, folder: Path, progress: Progress) -> None:
         self.listing = Listing(folder)
-        self.links: deque[tuple[str, os.DirEntry[str]]] = deque()
+        self._links: list[tuple[str, os.DirEntry[str]]] = []
         self._progress = progress
         self._seen: set[str] = set()  # real paths of folders, and of images reached through links
         self._above = {str(parent) for parent in folder.resolve().parents}
@@ -76,34 +74,37 @@ class _Walker:
             if real_path in self._seen or real_path in self._above:
                 continue
             self._seen.add(real_path)
-            links = []
             try:
                 with os.scandir(real_path) as entries:
                     for count, entry in enumerate(entries):
                         if count % 1000 == 0:
                             self._progress.report("Finding images", len(self.listing.images))
                         if entry.is_symlink():
-                            links.append((prefix + entry.name, entry))
+                            self._links.append((prefix + entry.name, entry))
                         elif not entry.is_dir():
                             self._add(prefix + entry.name, entry)
                         elif not _is_ignored_folder(entry.name):
                             pending.append((f"{prefix}{entry.name}/", entry.path))
             except OSError as error:
                 self.listing.skipped.append(Skipped(prefix.rstrip("/"), f"folder not read: {os_reason(error)}"))
-            self.links += sorted(links, key=lambda link: link[0])
-            pending.sort(reverse=True)
 
-    def follow(self, file: str, link: os.DirEntry[str]) -> None:
-        self._progress.check()
-        target = Path(os.path.realpath(link.path))
-        if os.path.isdir(target):  # noqa: PTH112 (Path.is_dir raises on a folder that may not be entered)
-            if not _is_ignored_folder(link.name):
-                self.descend(f"{file}/", str(target))
-        elif formats.extension(file) in formats.CAPTION_EXTENSIONS:
-            self._add(file, link)
-        elif str(target) not in self._seen and not (str(target.parent) in self._seen and os.path.lexists(target)):
-            self._seen.add(str(target))
-            self._add(file, link)
+    def follow_links(self) -> None:
+        to_files = []
+        while self._links:
+            links, self._links = sorted(self._links, key=lambda link: link[0]), []
+            for file, link in links:
+                self._progress.check()
+                if not os.path.isdir(link):  # noqa: PTH112 (is_dir raises on a link to itself)
+                    to_files.append((file, link))
+                elif not _is_ignored_folder(link.name):
+                    self.descend(f"{file}/", os.path.realpath(link))
+        for file, link in to_files:
+            self._progress.check()
+            target = Path(os.path.realpath(link))
+            is_listed = str(target.parent) in self._seen and os.path.isfile(target)  # noqa: PTH113
+            if formats.extension(file) in formats.CAPTION_EXTENSIONS or not (is_listed or str(target) in self._seen):
+                self._seen.add(str(target))
+                self._add(file, link)
 
     def stamp(self, file: str, status: os.stat_result) -> str:
         """The change time catches tools that put the modification time back.

@@ -22,6 +22,7 @@ _OTHER_FACTS = re.compile(
     r"\b(labels?|class(es)?|category|cluster|group|split|id|url|date|time|author|artist|photographer|creator|credit"
     r"|licen[cs]e|copyright|source|camera|lens|model|location|status|reason|hash)\b"
 )
+_BLANKS = frozenset(["nan", "NaN", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-", "?"])
 _CAPTION_FILE = re.compile(r"caption|token|descri|prompt", re.IGNORECASE)
 _PROSE = re.compile(r"[^\W\d]\W? [^\W\d]|[\u0e00-\u0eff\u3040-\u9fff]{3}")  # two words, or a script without spaces
 
@@ -52,7 +53,8 @@ def caption_columns(table: KeyedTable, was_chosen: bool) -> tuple[list[int], lis
 def caption_in(table: KeyedTable, rows: list[list[str]], columns: list[int]) -> str:
     """Cells beyond the last column are the rest of a caption whose commas were not quoted."""
     last = len(table.headings) - 1
-    return joined(", ".join(filter(None, row[n:])) if n == last else cell(row, n) for row in rows for n in columns)
+    cells = (", ".join(filter(None, row[n:])) if n == last else cell(row, n) for row in rows for n in columns)
+    return joined(text for text in cells if text not in _BLANKS)
 
 
 def _is_text(value: str) -> bool:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from msnn_gui.collection.captions.description import caption_of
+from msnn_gui.collection.captions.takeout import takeout_sidecar
 from msnn_gui.collection.captions.xmp import read_xmp
 from msnn_gui.collection.formats import extension, without_extension
 from msnn_gui.collection.limits import MAX_SIDECAR_BYTES
-from msnn_gui.collection.matching import folded
+from msnn_gui.collection.matching import NameMatcher, folded
 from msnn_gui.collection.model import Unmatched
 from msnn_gui.collection.records import as_text, json_values
 from msnn_gui.collection.text import BadFile, read_limited, tidy, to_text
@@ -17,8 +19,7 @@ from msnn_gui.progress import Progress
 
 _BOXES = re.compile(r"\d+( +[\d.e-]+){4,}\s*$", re.MULTILINE)  # YOLO keeps its boxes in a.txt
 _JSON_KEYS = ("caption", "captions", "description", "text", "prompt", "alt", "tags", "keywords")
-_TAKEOUT_LENGTH = 46
-_TAKEOUT_NAME = re.compile(r"(.*?)(?:-edited|-bearbeitet|-modifié|-editado)?(\(\d+\))?(\.[^.]*)?", re.DOTALL)
+_IN_CAPTION_FOLDER = re.compile(r"(?:^|/)(?:captions?|texts?|txt|descriptions?)/(.*)", re.IGNORECASE)
 
 
 def _plain(text: str) -> str:
@@ -50,42 +51,39 @@ class Sidecars:
 
 def read_sidecars(listing: Listing, files: Sequence[str], progress: Progress) -> Sidecars:
     found = Sidecars()
-    texts = {folded(file): file for file in sorted(listing.texts) if extension(file) in READERS}
-    kinds = [kind for kind in READERS if any(name.endswith(f".{kind}") for name in texts)]
-    for image, file in enumerate(files if kinds else ()):
-        if image % 200 == 0:
-            progress.report("Reading captions", image, len(files))
-        for kind in kinds:
-            for name in _names(file, listing.raw_twins.get(file), kind):
-                sidecar = name if name in listing.texts else texts.get(folded(name))
-                if sidecar:
-                    found.claimed.add(sidecar)
-                    if image not in found.captions and (caption := _read(listing, sidecar, found.problems)):
-                        found.captions[image] = caption, kind
-                    if kind == "json":  # the later names are those of other copies
-                        break
+    for kind in READERS:
+        sidecars = sorted(file for file in listing.texts if extension(file) == kind)
+        for image, sidecar in _pairs(listing, files, sidecars, kind, progress) if sidecars else ():
+            found.claimed.add(sidecar)
+            if image not in found.captions and (caption := _read(listing, sidecar, found.problems)):
+                found.captions[image] = caption, kind
     return found
 
 
-def _names(file: str, raw_twin: str | None, kind: str) -> Iterator[str]:
-    """The most specific first, so that `cat.png.txt` beats `cat.txt`."""
-    yield f"{file}.{kind}"
-    if raw_twin:
-        yield f"{raw_twin}.{kind}"
-    if kind == "json":
-        yield from _takeout_names(file)
-    yield f"{without_extension(file)}.{kind}"
+def _pairs(
+    listing: Listing, files: Sequence[str], sidecars: list[str], kind: str, progress: Progress
+) -> Iterator[tuple[int, str]]:
+    """Each image with its sidecars, the most specific first, so that `cat.png.txt` beats `cat.txt`."""
+    by_folded = {folded(file): file for file in sidecars}
+    apart = _kept_apart(listing.folder, files, sidecars)
+    for image, file in enumerate(files):
+        if image % 200 == 0:
+            progress.report("Reading captions", image, len(files))
+        owners = [file, listing.raw_twins.get(file), without_extension(file)]
+        names = [f"{owner}.{kind}" for owner in owners if owner]
+        if kind == "json":
+            names += filter(None, [takeout_sidecar(listing, file)])
+        for name in [*names, *apart.get(image, ())]:
+            if sidecar := name if name in listing.texts else by_folded.get(folded(name)):
+                yield image, sidecar
 
 
-def _takeout_names(file: str) -> Iterator[str]:
-    """Google Takeout cuts a sidecar's name short, and moves a duplicate's number behind the cut."""
-    folder, slash, name = file.rpartition("/")
-    parts = _TAKEOUT_NAME.fullmatch(name)
-    assert parts
-    stem, number, suffix = parts.groups("")
-    for original, copy in ((name, ""), (stem + suffix, number)):
-        for ending in (".supplemental-metadata", ""):
-            yield f"{folder}{slash}{(original + ending)[:_TAKEOUT_LENGTH]}{copy}.json"
+def _kept_apart(folder: Path, files: Sequence[str], sidecars: list[str]) -> dict[int, list[str]]:
+    """Some data sets have `captions/x/a.txt` for `images/x/a.jpg`."""
+    paths = [(parts[1], file) for file in sidecars if (parts := _IN_CAPTION_FOLDER.search(file))]
+    matcher = NameMatcher(folder, files)
+    images = ((matcher.find(without_extension(path)), file) for path, file in paths)
+    return {image: [file] for image, file in images if image is not None}
 
 
 def _read(listing: Listing, sidecar: str, problems: list[Unmatched]) -> str:

@@ -45,5 +45,5 @@ class ProblemsPanel(QWidget):
 
     def _copy(self) -> None:
         # Each line starts with our own words, so that a spreadsheet takes no file name for a formula.
-        lines = (" ".join(f"{problem} ({file})".split()) for file, problem in self.rows.rows)
+        lines = (" ".join(f"{problem}, in {file}".split()) for file, problem in self.rows.rows)
         QGuiApplication.clipboard().setText("\n".join(lines))
