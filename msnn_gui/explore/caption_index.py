@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -17,6 +17,7 @@ from msnn_gui.sources.terms import STOP_WORDS, stem, words
 
 SAMPLE = 48  # members that stand for a cluster
 LEAST_SHARE = 0.2  # of a cluster's captions, for a word to describe it
+LEAST_LIFT = 1.1  # how much commoner than usual the word must be there
 # Words that may well set a cluster apart, and still say nothing as its name.
 _FILLER = STOP_WORDS.union(
     """image images photo photos photograph picture pictures jpg jpeg png img dsc view close closeup shot background
@@ -70,7 +71,9 @@ class CaptionIndex:
         self._share = np.diff(self._postings.indptr) / max(self.captioned.sum(), 1)
         telling = np.array([_is_telling(word) for word in self._words], bool)
         # In lists of keywords, which have no small words, standing together means nothing.
-        is_prose = 20 * sum(forms[word] for word in _FILLER) > len(stream) or not all(map(str.isascii, forms))
+        is_prose = 20 * sum(forms[word] for word in _FILLER) > len(stream) or 2 * sum(map(str.isascii, forms)) < len(
+            forms
+        )
         self._phrases = _phrases(stream, images, telling) if is_prose else set()
         self._counts = csr_array(counts.multiply(telling[None]))
         self._counts.eliminate_zeros()
@@ -86,7 +89,7 @@ class CaptionIndex:
 
     def is_phrase(self, first: str, second: str) -> bool:
         """Whether the words usually stand together in this order, like "polar bear"."""
-        return (self._column[key_of(first)], self._column[key_of(second)]) in self._phrases
+        return (self._column.get(key_of(first)), self._column.get(key_of(second))) in self._phrases
 
     def distinguishing(self, sets: Sequence[Indices], most: int) -> list[list[Term]]:
         """For each set, best first, the words that are common in its captions and rarer elsewhere."""
@@ -100,21 +103,41 @@ class CaptionIndex:
         gather = csr_array((np.ones(len(owners)), (owners, np.arange(len(owners)))), (len(sets), len(owners)))
         sums = (gather @ packed).tocoo()
         common = sums.data.real >= np.maximum(LEAST_SHARE * sizes[sums.row], 2)
+        common &= sums.data.imag > LEAST_LIFT * sizes[sums.row] * self._mean[sums.col]
         owner, column, totals = sums.row[common], sums.col[common], sums.data[common]
         inside, rate = totals.real / sizes[owner], totals.imag / sizes[owner]
         # Being common inside counts for more than being rare outside, or "foals" would beat "horses".
-        weight = np.sqrt(inside * rate) * np.log1p(np.log(np.maximum(rate / self._mean[column], 1.02)))
+        weight = np.sqrt(inside * rate) * np.log1p(np.log(rate / self._mean[column]))
         order = np.lexsort((column, -weight, owner))
-        order = order[np.arange(len(order)) - np.searchsorted(owner[order], owner[order]) < most]
+        order = order[np.arange(len(order)) - np.searchsorted(owner[order], owner[order]) < 2 * most]
         found: list[list[Term]] = [[] for _ in sets]
         columns = (owner, column, inside, self._share[column], weight)
         for position, term, *figures in zip(*(values[order].tolist() for values in columns), strict=True):
             found[position].append(Term(self._words[term], *figures))
-        return found
+        return [_stitched(terms)[:most] for terms in found]
 
 
 def _is_telling(word: str) -> bool:
     return (len(word) > 1 or not word.isascii()) and len(word) <= 30 and not word.isdigit() and word not in _FILLER
+
+
+def _stitched(terms: list[Term]) -> list[Term]:
+    """Scripts without spaces are indexed by characters and their pairs. Join those that overlap into words again."""
+    joined: list[Term] = []
+    for term in terms:
+        piece = term.word
+        unspaced = len(piece) <= 2 and piece.upper() == piece.lower()
+        for position, earlier in enumerate(joined if unspaced else ()):
+            word = earlier.word
+            if piece in word:
+                break
+            if word[-1] == piece[0] or word[0] == piece[-1]:
+                longer = word + piece[1:] if word[-1] == piece[0] else piece[:-1] + word
+                joined[position] = replace(earlier, word=longer)
+                break
+        else:
+            joined.append(term)
+    return [term for term in joined if len(term.word) > 1 or sum(term.word in other.word for other in joined) == 1]
 
 
 def sample(members: Indices) -> Indices:

@@ -83,10 +83,7 @@ class Namer:
     def _joined(self, first: str, second: str) -> str:
         if self._index.is_phrase(second, first):
             first, second = second, first
-        if not self._index.is_phrase(first, second):
-            return f"{first}, {second}"
-        overlapping = len(first) == len(second) == 2 and first[1] == second[0] and not first.isascii()
-        return first + second[1] if overlapping else f"{first} {second}"
+        return f"{first} {second}" if self._index.is_phrase(first, second) else f"{first}, {second}"
 
     def _sight_options(self, members: Indices) -> list[str]:
         if len(self._from_sights) > REMEMBERED:

@@ -1,0 +1,65 @@
+import json
+
+import pytest
+
+from msnn_gui.cli import main
+from msnn_gui.clustering.result import Controls
+from msnn_gui.project import operations
+from msnn_gui.project.project import Project, Settings
+
+
+@pytest.fixture
+def export(themed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    project = Project(themed.collection)
+    project.apply("New", operations.create(themed.arrangement, [0, 20, 40], "Firsts"))
+    project.remember(Settings("paper", ("hsv",), Controls(0.02, 5, 8)))
+    project.save_as(tmp_path / "saved.msnn")
+    project.apply("New", operations.create(themed.arranger.arrange(themed.clustering, project.edits), [1], "Later"))
+    return lambda *options: main(["export", str(themed.collection.folder), *options])
+
+
+def clusters(path):
+    return {cluster["name"]: cluster for cluster in json.loads(path.read_bytes())["clusters"]}
+
+
+def test_it_applies_the_windows_edits_and_settings(export, tmp_path):
+    assert export("--out", "out.json") == 0
+    found = clusters(tmp_path / "out.json")
+    assert found["Firsts"]["members"] == ["a00.png", "f00.png", "o00.png"]
+    assert len(found) > 2
+    assert all(len(each["members"]) <= 8 and set(each["sources"]) <= {"hsv"} for each in found.values())
+
+
+def test_it_takes_a_project_file_or_no_edits(export, tmp_path):
+    export("--out", "saved.json", "--project", "saved.msnn")
+    export("--out", "plain.json", "--no-edits", "--sources", "hsv")
+    assert {"Firsts", "Later"} & set(clusters(tmp_path / "saved.json")) == {"Firsts"}
+    assert not {"Firsts", "Later"} & set(clusters(tmp_path / "plain.json"))
+
+
+def test_it_exports_chosen_clusters_and_overwrites_only_when_told(export, tmp_path, capsys):
+    options = ("--format", "folders", "--out", "out", "--cluster", "later")
+    assert export(*options) == 0
+    (copy,) = (tmp_path / "out").glob("*/*")
+    copy.write_text("changed")
+    assert (export(*options), export(*options, "--skip-existing"), copy.read_text()) == (2, 0, "changed")
+    assert "already exists" in capsys.readouterr().err
+    assert export(*options, "--overwrite") == 0
+    assert copy.read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--out out.txt", "Choose a --format"),
+        ("--format csv", "needs --out"),
+        ("--format csv --out .", "is not a file"),
+        ("--format folders --out saved.msnn/x", "is a file"),
+        ("--out out.csv --project gone.msnn", "gone.msnn does not exist"),
+        ("--out out.csv --cluster Nope", "no cluster “Nope”"),
+    ],
+)
+def test_bad_input_gets_one_line(export, capsys, options, cause):
+    assert export(*options.split()) == 2
+    assert cause in capsys.readouterr().err.splitlines()[-1]
