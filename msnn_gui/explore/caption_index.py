@@ -17,7 +17,7 @@ from msnn_gui.sources.terms import STOP_WORDS, stem, words
 
 SAMPLE = 48  # members that stand for a cluster
 LEAST_SHARE = 0.2  # of a cluster's captions, for a word to describe it
-LEAST_LIFT = 1.1  # how much commoner than usual the word must be there
+LEAST_LIFT = 1.1  # how much commoner than among all images the word must be there
 # Words that may well set a cluster apart, and still say nothing as its name.
 _FILLER = STOP_WORDS.union(
     """image images photo photos photograph picture pictures jpg jpeg png img dsc view close closeup shot background
@@ -103,11 +103,11 @@ class CaptionIndex:
         gather = csr_array((np.ones(len(owners)), (owners, np.arange(len(owners)))), (len(sets), len(owners)))
         sums = (gather @ packed).tocoo()
         common = sums.data.real >= np.maximum(LEAST_SHARE * sizes[sums.row], 2)
-        common &= sums.data.imag > LEAST_LIFT * sizes[sums.row] * self._mean[sums.col]
+        common &= sums.data.imag > LEAST_LIFT * sizes[sums.row] * self._mean[sums.col] * self.captioned.mean()
         owner, column, totals = sums.row[common], sums.col[common], sums.data[common]
         inside, rate = totals.real / sizes[owner], totals.imag / sizes[owner]
         # Being common inside counts for more than being rare outside, or "foals" would beat "horses".
-        weight = np.sqrt(inside * rate) * np.log1p(np.log(rate / self._mean[column]))
+        weight = np.sqrt(inside * rate) * np.log1p(np.log(np.maximum(rate / self._mean[column], 1.02)))
         order = np.lexsort((column, -weight, owner))
         order = order[np.arange(len(order)) - np.searchsorted(owner[order], owner[order]) < 2 * most]
         found: list[list[Term]] = [[] for _ in sets]

@@ -39,10 +39,8 @@ def find_duplicates(collection: Collection, cache: Cache, progress: Progress) ->
 
     pictures = collection.pictures
     thumbnails = Thumbnails(collection.folder, cache)
-    # The most pixels, then the shortest path, as copies tend to be called "a (1)" or "backup/a".
-    ranked = sorted(
-        range(len(pictures)), key=lambda i: (-pictures[i].width * pictures[i].height, len(pictures[i].file))
-    )
+    # The shortest path first, as copies tend to be called "a (1)" or "backup/a".
+    ranked = np.argsort([len(picture.file) for picture in pictures], kind="stable").tolist()
     copies: dict[str, list[int]] = {}
     for image in ranked:
         copies.setdefault(pictures[image].digest, []).append(image)
@@ -65,7 +63,10 @@ def find_duplicates(collection: Collection, cache: Cache, progress: Progress) ->
                 same_picture.merge(one, other)
         except UserError:  # a file has gone
             continue
-    near = [sorted(items) for items in same_picture.subsets()]
+    near = [
+        sorted(items, key=lambda item: (_quality(collection, distinct[item]), -item), reverse=True)
+        for items in same_picture.subsets()
+    ]
     best = np.arange(len(distinct))
     for items in near:
         best[items] = items[0]
@@ -137,6 +138,14 @@ def _pattern(sketches: NDArray[np.float32]) -> NDArray[np.float32]:
     grids = sketches.reshape(-1, SKETCH, SKETCH, 3)
     steps = [np.diff(grids, axis=axis).reshape(-1, 3 * SKETCH * (SKETCH - 1)) for axis in (1, 2)]
     return np.hstack([step / (np.linalg.norm(step, axis=1, keepdims=True) + 1e-3) for step in steps]) / 2**0.5
+
+
+def _quality(collection: Collection, picture: Picture) -> tuple[int, int]:
+    """Pixels, then bytes."""
+    try:
+        return picture.width * picture.height, (collection.folder / picture.file).stat().st_size
+    except OSError:  # a copy that has gone is not the one to keep
+        return 0, 0
 
 
 def _same_shape(one: Picture, other: Picture) -> bool:

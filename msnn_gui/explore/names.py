@@ -1,6 +1,7 @@
 """A short, distinct name for each cluster: from its captions, else from what it shows, else from its colours."""
 
 from collections.abc import Sequence
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from msnn_gui.clustering.result import Indices
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
     from msnn_gui.models.imagenet import Classifier
     from msnn_gui.pipeline import Analysis
 
-SECOND_WORD = 0.45  # of the first word's weight, for a second to be part of the name
+SECOND_WORD = 0.5  # of the first word's weight, for a second to be part of the name
+PHRASE_SHARE = 0.7  # of the captions with the first word, for another to make a phrase with it
 REMEMBERED = 50_000
 
 
@@ -73,17 +75,18 @@ class Namer:
 
     def _worded(self, terms: list[Term]) -> list[str]:
         """The name, then others to fall back on if it is taken."""
-        words = [term.word for term in terms]
-        if len(terms) == 1:
-            return words
-        longer = [self._joined(words[0], word) for word in words[1:]]
-        longest = [f"{longer[0]}, {word}" for word in words[2:]]
-        return [*longer[:1], *longest] if terms[1].weight >= SECOND_WORD * terms[0].weight else [words[0], *longer]
-
-    def _joined(self, first: str, second: str) -> str:
-        if self._index.is_phrase(second, first):
-            first, second = second, first
-        return f"{first} {second}" if self._index.is_phrase(first, second) else f"{first}, {second}"
+        best, *rest = terms
+        name = best.word
+        for term in rest:
+            phrases = [pair for pair in permutations((best.word, term.word)) if self._index.is_phrase(*pair)]
+            if phrases and term.inside >= PHRASE_SHARE * best.inside:
+                name = " ".join(phrases[0])
+                rest.remove(term)
+                break
+        else:
+            if rest and rest[0].weight >= SECOND_WORD * best.weight:
+                name = f"{name}, {rest.pop(0).word}"
+        return [name, *(f"{name}, {term.word}" for term in rest)]
 
     def _sight_options(self, members: Indices) -> list[str]:
         if len(self._from_sights) > REMEMBERED:

@@ -69,7 +69,7 @@ def content_of(path: Path) -> bytes:
 
 def decode(content: bytes, path: Path) -> Saved:
     try:
-        data = json.loads(content)
+        data = json.loads(content, object_hook=lambda each: each)  # Python code lets the window's thread have a turn
         if data["kind"] != KIND or _typed(data["format"], int) < 1:
             raise ValueError
         if data["format"] <= FORMAT:

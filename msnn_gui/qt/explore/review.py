@@ -39,8 +39,8 @@ SIMILAR = Kind("Similar shots", "Different pictures that look much alike, as in 
 NOWHERE = Kind("Fit nowhere", "Images that are in no cluster at these settings.", "Every image is in a cluster")
 ODD = Kind(
     "Odd captions",
-    "Captions unlike those of the look-alikes beside them, the most doubtful first. It takes the Subject source.",
-    "No odd captions",
+    "Captions unlike those of the look-alikes beside them, the most doubtful first. Some will be right.",
+    "No odd captions found",
     "Check",
 )
 KINDS = (IDENTICAL, NEAR, SIMILAR, NOWHERE, ODD)
