@@ -51,8 +51,9 @@ def opened(arguments: Namespace, progress: Progress, as_in_window: bool = False)
     report = collection.captions
     if report.question:
         raise UserError(f"{report.question} Choose with --captions, --file-column or --caption-column.")
-    if "out" in arguments and any(os.path.realpath(arguments.out) == os.path.realpath(t) for t in report.tables):
-        raise UserError(f"Will not write {arguments.out}: it holds the captions.")
+    out = getattr(arguments, "out", None)
+    if out and os.path.realpath(out) in map(os.path.realpath, report.tables):
+        raise UserError(f"Will not write {out}: it holds the captions.")
     notes = [f"{report.summary(len(collection.pictures))}."]
     notes += _first_few([f"Skipped {s.file}: {s.reason}." for s in collection.skipped], len(collection.skipped))
     notes += _first_few([f"Caption not used: {row}." for row in report.unmatched], report.unmatched_count)

@@ -28,6 +28,8 @@ def raw_preview(data: bytes, open_jpeg: Callable[[bytes], Image.Image]) -> Previ
             preview = raw.extract_thumb().data
         except rawpy.LibRawError:
             preview = raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
-        return Preview(
-            open_jpeg(preview) if isinstance(preview, bytes) else Image.fromarray(preview), orientation, size
-        )
+    image = open_jpeg(preview) if isinstance(preview, bytes) else Image.fromarray(preview)
+    start = data.find(b"<x:xmpmeta")
+    if start >= 0:  # the photo's own, which its preview lacks
+        image.info["xmp"] = data[start : data.find(b"</x:xmpmeta>", start) + len(b"</x:xmpmeta>")]
+    return Preview(image, orientation, size)

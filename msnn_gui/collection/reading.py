@@ -1,7 +1,8 @@
 """Read each image once: its digest, size, embedded caption and thumbnail."""
 
+import heapq
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from msnn_gui.collection.decode import Unreadable, contents, decode_contents
 from msnn_gui.collection.formats import IMAGE_EXTENSIONS, extension, starts_like_image
 from msnn_gui.collection.model import Picture, Skipped
 from msnn_gui.collection.walk import Listing
-from msnn_gui.progress import Progress, parallel_map
+from msnn_gui.progress import Progress, parallel_map, spans
 
 OnPictures = Callable[[Sequence[Picture]], None]
 
@@ -21,6 +22,7 @@ OnPictures = Callable[[Sequence[Picture]], None]
 _BY_STAMP = "file-1"
 _BY_DIGEST = "image-1"
 _BATCH_SECONDS = 0.25
+_SLICE = 20_000
 
 
 class _Read(NamedTuple):
@@ -36,7 +38,7 @@ def read_images(
     pictures: list[Picture] = []
     skipped: list[Skipped] = []
 
-    def accept(records: list[tuple[str, bytes]]) -> None:
+    def accept(records: Iterable[tuple[str, bytes]]) -> None:
         start = len(pictures)
         for file, record in records:
             if record.startswith(b"!"):
@@ -47,11 +49,12 @@ def read_images(
         if on_pictures and len(pictures) > start:
             on_pictures(pictures[start:])
 
-    files = sorted(listing.images)
-    known = cache.get_many(_BY_STAMP, [listing.images[file] for file in files])
-    progress.check()
-    accept([(file, record) for file, record in zip(files, known, strict=True) if record is not None])
-    new = [file for file, record in zip(files, known, strict=True) if record is None]
+    files, new = _in_order(list(listing.images)), []
+    for start, stop in spans(len(files), _SLICE):
+        progress.check()
+        known = cache.get_many(_BY_STAMP, [listing.images[file] for file in files[start:stop]])
+        accept((file, record) for file, record in zip(files[start:stop], known, strict=True) if record is not None)
+        new += [file for file, record in zip(files[start:stop], known, strict=True) if record is None]
 
     batch: dict[str, _Read] = {}
     due = time.monotonic() + _BATCH_SECONDS
@@ -67,6 +70,11 @@ def read_images(
         _store(batch, listing, cache)
     pictures.sort(key=lambda picture: picture.file)
     return pictures, skipped
+
+
+def _in_order(files: list[str]) -> list[str]:
+    """One sort of 100,000 names would hold the GIL long enough to stall the window."""
+    return list(heapq.merge(*(sorted(files[start:stop]) for start, stop in spans(len(files), _SLICE))))
 
 
 def _read(listing: Listing, cache: Cache, file: str) -> _Read:

@@ -42,7 +42,8 @@ def read_limited(path: Path, most_bytes: int) -> bytes:
 def to_text(data: bytes) -> str:
     """Empty for bytes that are not text."""
     text = data.decode("utf-8-sig", "replace")
-    if "\ufffd" not in text and "\0" not in text:  # the usual case, a hundred times sooner than by detection
+    # UTF-8 is the usual case, and far quicker than detection. A stray byte or two does not make it anything else.
+    if "\0" not in text and 3 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
         return text
     encoding = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data))["encoding"]
     return data.decode(encoding, "replace").removeprefix("\ufeff") if encoding else ""

@@ -1,3 +1,4 @@
+import base64
 import io
 import struct
 import zlib
@@ -18,6 +19,19 @@ RAMP = np.tile(np.arange(256), (8, 1))
 T = Image.Transpose
 STORED_AS = {2: T.FLIP_LEFT_RIGHT, 3: T.ROTATE_180, 4: T.FLIP_TOP_BOTTOM, 5: T.TRANSPOSE, 6: T.ROTATE_90}
 STORED_AS |= {7: T.TRANSVERSE, 8: T.ROTATE_270}
+
+# SCENE stored on its side, with the turn given twice as phones do. No permissively licensed library writes HEIC.
+TURNED_HEIC = """
+    AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAaFtZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAAAAAAAAAAADRpbG9jAAAA
+    AERAAAIAAQAAAAABxQABAAAAAAAAAKsAAgAAAAACcAABAAAAAAAAAD4AAAA4aWluZgAAAAAAAgAAABVpbmZlAgAAAAABAABodmMxAAAAABVpbmZl
+    AgAAAQACAABFeGlmAAAAAA5waXRtAAAAAAABAAAA4GlwcnAAAADAaXBjbwAAAHhodmNDAQNwAAAAkAAAAAAAHvAA/P34+AAADwNgAAEAGEABDAH/
+    /wNwAAADAJAAAAMAAAMAHroCQGEAAQArQgEBA3AAAAMAkAAAAwAAAwAeoCCBhZbqSSmubgIaDAgAAAMAyAAAAwAIQGIAAQAHRAHBcrAiQAAAABNj
+    b2xybmNseAABAA0ABoAAAAAUaXNwZQAAAAAAAABAAAAAYAAAABBwaXhpAAAAAAMICAgAAAAJaXJvdAMAAAAYaXBtYQAAAAAAAAABAAEFgQIDBIUA
+    AAAaaXJlZgAAAAAAAAAOY2RzYwACAAEAAQAAAPFtZGF0AAAApygBrxOAeSUTVEfUPRk2//Jw8f/F5oYlW/IZe/+GJxfz73yN/L/+AbRHW+2/zo2r
+    bnWgtB9uQnE2icG143k3C046KDvzU8NcBczN/m9DEkwHsEmpTBqskD47JhYrZYV4DTagJBx9IBwwYKo3Z3/8Em7/zQPr88XdFvIFVSxKsvs9/g+o
+    pWl0JOFpSZcGf9xRf3YvTzWJxyVZN7X/9zquBZZL/tk77zIDAAAABkV4aWYAAE1NACoAAAAIAAIBDgACAAAADQAAACYBEgADAAAAAQAGAAAAAAAA
+    Rm91ciBjb2xvdXJzAAA=
+"""
 
 
 def encoded(image, format, **options):
@@ -72,6 +86,13 @@ def test_an_image_is_turned_upright_exactly_once(folder, format, orientation):
     assert (picture.width, picture.height) == SCENE.size
     assert_is_scene(Thumbnails(folder.path, folder.cache).pixels(picture))
     assert_is_scene(decode(path, 48))
+
+
+def test_a_turned_heic_is_upright_and_keeps_its_caption(folder):
+    path = folder.write("a.HEIC", base64.b64decode(TURNED_HEIC))
+    (picture,) = folder.open().pictures
+    assert (picture.width, picture.height, picture.caption) == (*SCENE.size, "Four colours")
+    assert_is_scene(thumbnail_of(path))
 
 
 @pytest.mark.parametrize(("format", "dtype"), [("PNG", "<u2"), ("TIFF", "<u2"), ("TIFF", ">u2"), ("TIFF", "<i4")])
@@ -170,13 +191,14 @@ def test_extreme_sizes_give_a_thumbnail_and_keep_their_full_size(folder, size, s
         (png_claiming(30_000, 20_000), "limit of 500 megapixels"),
         (jpeg_claiming(65_000, 65_000), "limit of 500 megapixels"),
         (jpeg_claiming(20_000, 20_000), "cut short"),
+        (png_claiming(20_000, 20_000), "damaged"),
         (b"", "empty"),
         (b"<!DOCTYPE html><html>404</html>", "web page"),
         (encoded(SCENE, "JPEG")[:100], "damaged"),
         (encoded(SCENE, "PNG")[:60], "damaged"),
         (b"just words", "not an image"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_that_is_no_image_is_skipped_with_the_reason(folder, content, reason):
     path = folder.images("good.jpg").write("bad.jpg", content)
@@ -211,13 +233,17 @@ def test_a_raw_file_opens_upright(folder):
     assert pixels[:, :8].mean() < 20 < 200 < pixels[:, -8:].mean()
 
 
-def test_a_raw_file_gives_its_embedded_preview(folder):
-    raw, preview = dng(orientation=1), encoded(SCENE, "JPEG")
-    entries = [(254, 4, 1), (256, 4, 96), (257, 4, 64), (258, 3, 8), (259, 3, 7), (262, 3, 6)]
+@pytest.mark.parametrize("orientation", [3, 6, 8])
+def test_a_raw_file_gives_its_embedded_preview_and_its_caption(folder, orientation):
+    stored = SCENE.transpose(STORED_AS[orientation])
+    xmp = b'<x:xmpmeta xmlns:x="x" xmlns:dc="http://purl.org/dc/elements/1.1/" dc:title="A heron"></x:xmpmeta>'
+    raw, preview = dng(orientation) + xmp, encoded(stored, "JPEG")
+    entries = [(254, 4, 1), (256, 4, stored.width), (257, 4, stored.height), (258, 3, 8), (259, 3, 7), (262, 3, 6)]
     entries += [(273, 4, len(raw)), (277, 3, 3), (279, 4, len(preview))]
     directory = struct.pack("<H", len(entries)) + b"".join(struct.pack("<HHII", *e[:2], 1, e[2]) for e in entries)
     first = raw[:4] + struct.pack("<I", len(raw) + len(preview))
     assert_is_scene(decode(folder.write("a.dng", first + raw[8:] + preview + directory + raw[4:8]), 256))
+    assert folder.captions() == {"a.dng": "A heron"}
 
 
 def test_an_avif_with_a_property_map_for_each_plane_opens(folder):

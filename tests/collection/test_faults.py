@@ -117,6 +117,18 @@ def test_read_only_and_unreadable_places(full):
     assert sorted(full.path.rglob("*")) == before
 
 
+def test_kernels_run_from_a_read_only_install_with_no_home(tmp_path):
+    (tmp_path / "installed.py").write_text("from msnn_gui.compiled import kernel\n@kernel\ndef twice(x): return 2 * x")
+    code = f"{NO_PRIVILEGES}\nimport installed; print(installed.twice(21))"
+    environment = os.environ | dict.fromkeys(("HOME", "XDG_CACHE_HOME", "PYTHONPATH"), str(tmp_path))
+    tmp_path.chmod(0o555)
+    try:
+        assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True) == "42\n"
+    finally:
+        tmp_path.chmod(0o755)
+    assert [file.name for file in tmp_path.iterdir()] == ["installed.py"]
+
+
 def test_files_that_vanish_mid_run_are_skipped(full):
     vanish = """
 read = reading._read

@@ -50,6 +50,13 @@ def caption_columns(table: KeyedTable, was_chosen: bool) -> tuple[list[int], lis
     return (candidates, []) if len(candidates) == 1 else ([], candidates)
 
 
+def says_captions(table: KeyedTable) -> bool:
+    """Whether its name or a heading says so, and not just the look of its text."""
+    headings = map(plain_heading, table.headings)
+    named = (_CAPTION_LIKE.search(text) or any(known.fullmatch(text) for known in _HEADINGS) for text in headings)
+    return bool(_CAPTION_FILE.search(table.path.name)) or any(named)
+
+
 def caption_in(table: KeyedTable, rows: list[list[str]], columns: list[int]) -> str:
     """Cells beyond the last column are the rest of a caption whose commas were not quoted."""
     last = len(table.headings) - 1

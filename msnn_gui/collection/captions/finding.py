@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from msnn_gui.collection.captions.sidecars import Sidecars, read_sidecars
 from msnn_gui.collection.captions.tabular import (
@@ -22,7 +23,8 @@ from msnn_gui.progress import Progress
 NO_IMAGE = "no image has this name"
 
 _MOST_LISTED = 5000
-_NOT_ABOUT_AN_IMAGE = re.compile(r"(^|/)(readme|licen[cs]e|copying|credits|classes|notes|metadata)[^/]*$", re.I)
+_PAPERWORK = re.compile(r"(^|/)(readme|licen[cs]es?|copying|credits|attributions?|classes)\.txt$", re.IGNORECASE)
+_ALBUM = "metadata.json"  # Google Takeout's
 _CAMERA_WORDS = frozenset(["img", "image", "dsc", "dscn", "dscf", "dcim", "pxl", "pict", "copy", "edited"])
 
 
@@ -32,8 +34,8 @@ def find_captions(
     """`pictures` carry their embedded captions. Only a fault in what the user chose raises `UserError`."""
     files = [picture.file for picture in pictures]
     sidecars = read_sidecars(listing, files, progress)
-    unclaimed = listing.texts.keys() - sidecars.claimed
-    tables, problems = _tables(listing, unclaimed, files, choice, progress)
+    unclaimed = {file for file in listing.texts if file not in sidecars.claimed and not _PAPERWORK.search(file)}
+    tables, problems = _tables(listing.folder, unclaimed, files, choice, progress, may_guess=not sidecars.captions)
     usable, question = without_conflicts(tables)
 
     said = {image: (p.caption, "the images' own metadata") for image, p in enumerate(pictures) if p.caption}
@@ -60,23 +62,21 @@ def find_captions(
 
 
 def _tables(
-    listing: Listing, unclaimed: set[str], files: list[str], choice: CaptionChoice, progress: Progress
+    folder: Path, texts: set[str], files: list[str], choice: CaptionChoice, progress: Progress, may_guess: bool
 ) -> tuple[list[TableCaptions], list[Unmatched]]:
-    if choice.ignore_tables and not choice.file:
-        return [], []
-    if not choice.file:
-        tables, problems = found_tables(unclaimed, listing.folder, files, choice, progress)
-        if not tables and (choice.file_column or choice.caption_columns):
-            raise UserError(f"No table of captions in {listing.folder} has the columns that were asked for.")
-        return tables, problems
-    try:
-        table = keyed_table(choice.file, listing.folder, files, choice, progress)
-        return [read_captions(table, choice.file.name, choice, progress)], []
-    except BadFile as error:
-        if not choice.is_recalled:
-            raise
-        tables, problems = found_tables(unclaimed, listing.folder, files, CaptionChoice(), progress)
-        return tables, [Unmatched(str(choice.file), 0, "", error.reason), *problems]
+    stale = []
+    if choice.file:
+        try:
+            table = keyed_table(choice.file, folder, files, choice, progress)
+            return [read_captions(table, choice.file.name, choice, progress)], []
+        except BadFile as error:
+            if not choice.is_recalled:
+                raise
+            stale, choice = [Unmatched(str(choice.file), 0, "", error.reason)], CaptionChoice()
+    tables, problems = found_tables([] if choice.ignore_tables else texts, folder, files, choice, progress, may_guess)
+    if not tables and (choice.file_column or choice.caption_columns):
+        raise UserError(f"No table of captions in {folder} has the columns that were asked for.")
+    return tables, stale + problems
 
 
 def words_in_name(file: str) -> str:
@@ -88,5 +88,5 @@ def words_in_name(file: str) -> str:
 def _orphans(files: set[str], sidecars: Sidecars) -> list[Unmatched]:
     """Files of a kind that holds captions in this folder, whose image is missing."""
     kinds = {kind for _, kind in sidecars.captions.values()}
-    orphans = [file for file in sorted(files) if extension(file) in kinds and not _NOT_ABOUT_AN_IMAGE.search(file)]
+    orphans = [file for file in sorted(files) if extension(file) in kinds and Path(file).name != _ALBUM]
     return [Unmatched(file, 0, "", NO_IMAGE) for file in orphans]

@@ -13,7 +13,7 @@ from msnn_gui.collection.model import CaptionChoice, CaptionReport, Picture, Unm
 from msnn_gui.collection.walk import Listing
 from msnn_gui.progress import Progress, spans
 
-_KIND = "captions-1"
+_KIND = "captions-2"  # raise it when any reader would give another result for the same files
 
 
 def captions_for(

@@ -52,7 +52,7 @@ class Sidecars:
 def read_sidecars(listing: Listing, files: Sequence[str], progress: Progress) -> Sidecars:
     found = Sidecars()
     for kind in READERS:
-        sidecars = sorted(file for file in listing.texts if extension(file) == kind)
+        sidecars = [file for file in listing.texts if extension(file) == kind]
         for image, sidecar in _pairs(listing, files, sidecars, kind, progress) if sidecars else ():
             found.claimed.add(sidecar)
             if image not in found.captions and (caption := _read(listing, sidecar, found.problems)):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from msnn_gui.collection.captions.columns import caption_columns, caption_in
+from msnn_gui.collection.captions.columns import caption_columns, caption_in, says_captions
 from msnn_gui.collection.formats import extension
 from msnn_gui.collection.keyed import KeyedTable, column_named
 from msnn_gui.collection.limits import MAX_TABLE_BYTES
@@ -19,8 +19,8 @@ from msnn_gui.progress import Progress
 
 MEANT_AS_CAPTIONS = re.compile(r"caption|^metadata\.(csv|jsonl)|\.token", re.IGNORECASE)
 _OWN_RESULT = re.compile(rb'\{\s*"format": \d+,|(\xef\xbb\xbf)?file,cluster[_,]')
-_MOST_GUESSES = 200  # among text and JSON files with other names, of which a folder may have thousands
-_LARGEST_GUESS = 50_000_000
+_MOST_UNLIKELY = 200  # among text and JSON files with other names, of which a folder may have thousands
+_LARGEST_UNLIKELY = 50_000_000
 
 
 @dataclass
@@ -56,30 +56,36 @@ def keyed_table(
 
 
 def found_tables(
-    texts: Iterable[str], folder: Path, files: Sequence[str], choice: CaptionChoice, progress: Progress
+    texts: Iterable[str], folder: Path, files: Sequence[str], choice: CaptionChoice, progress: Progress, may_guess: bool
 ) -> tuple[list[TableCaptions], list[Unmatched]]:
-    """Those of `texts` that are tables of captions, and what is wrong with any that were evidently meant to be."""
+    """Those of `texts` that are tables of captions, and what is wrong with any that were evidently meant to be.
+
+    A table that only looks like captions counts if `may_guess`, and if no other says that it holds them.
+    """
     matcher_at = cache(lambda base: NameMatcher(folder, files, base))
-    tables, problems = [], []
-    guesses = 0
+    tables: list[TableCaptions] = []
+    lookalikes: list[TableCaptions] = []
+    problems = []
+    unlikely = 0
     for name in sorted(texts, key=lambda name: (name.count("/"), len(name), name)):
         path = folder / name
         is_meant = bool(MEANT_AS_CAPTIONS.search(name.rpartition("/")[2]))
-        is_guess = extension(name) in ("txt", "json") and not is_meant
-        guesses += is_guess
-        if extension(name) in ("xmp", "caption") or (is_guess and guesses > _MOST_GUESSES):
+        is_unlikely = extension(name) in ("txt", "json") and not is_meant
+        unlikely += is_unlikely
+        if extension(name) in ("xmp", "caption") or (is_unlikely and unlikely > _MOST_UNLIKELY):
             continue
         progress.report("Reading captions")
         try:
             if _is_own_result(path):
                 continue
-            rows = read_table(path, progress, _LARGEST_GUESS if is_guess else MAX_TABLE_BYTES)
+            rows = read_table(path, progress, _LARGEST_UNLIKELY if is_unlikely else MAX_TABLE_BYTES)
             table = KeyedTable.of(path, rows, matcher_at(path.parent), choice.file_column)
-            tables.append(read_captions(table, name, choice, progress, was_chosen=False))
+            found = read_captions(table, name, choice, progress, was_chosen=False)
+            (tables if says_captions(table) or choice.caption_columns else lookalikes).append(found)
         except BadFile as error:
             if is_meant:
                 problems.append(Unmatched(name, 0, "", error.reason))
-    return tables, problems
+    return tables or (lookalikes if may_guess else []), problems
 
 
 def _is_own_result(path: Path) -> bool:

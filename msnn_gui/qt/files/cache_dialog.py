@@ -13,10 +13,6 @@ from msnn_gui.qt.widgets import ElidedLabel, button, column, explained, label, r
 GB = 10**9
 
 
-def saved_cache() -> Cache:
-    return Cache()
-
-
 class CacheDialog(QDialog):
     def __init__(self, cache: Cache, parent: QWidget | None = None) -> None:
         super().__init__(parent)

@@ -96,6 +96,11 @@ def test_what_programs_write_for_nothing_is_no_caption(pair):
     assert pair.captions() == {"b.jpg": "a cat"}
 
 
+def test_one_stray_byte_does_not_garble_the_rest(pair):
+    pair.write("captions.csv", PLAIN.encode() + b"uncaptioned.jpg,caf\xe9")
+    assert pair.captions() == BOTH | {"uncaptioned.jpg": "caf\ufffd"}
+
+
 def test_a_whole_article_is_cut_at_the_limit(pair):
     pair.write("captions.csv", "file,caption\na.jpg," + "word " * 50_000)
     assert len(pair.captions()["a.jpg"]) == MAX_CAPTION_CHARACTERS
@@ -124,6 +129,13 @@ def test_unclear_columns_are_asked_about(pair):
         == pair.captions(caption_columns=("3",))
         == {"a.jpg": "eine Katze"}
     )
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.txt", "a cat"), ("t.csv", "file,text\na.jpg,a cat")])
+def test_what_only_looks_like_captions_gives_way_to_what_says_so(pair, name, content):
+    pair.write("todo.txt", "a.jpg needs a tighter crop\nb.jpg is too dark")
+    pair.write(name, content)
+    assert pair.captions() == {"a.jpg": "a cat"}
 
 
 def test_tables_may_share_the_images_but_not_disagree(folder):
