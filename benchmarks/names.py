@@ -1,6 +1,7 @@
 """Cluster names and search: python -m benchmarks.names DATA [--list]
 
-DATA has pascal_sentences and corel5k, each with images/, labels.csv and captions.csv.
+DATA has pascal_sentences and corel5k, each with images/, labels.csv and captions.csv. Search and
+find similar are scored by the share of the first 20 results that are of the class asked for.
 """
 
 import argparse
@@ -82,10 +83,8 @@ def words_for(label: str) -> list[str]:
     return WORDS.get(label, "" if label.startswith("cd") else label).split()
 
 
-def judge_names(analysis, labels) -> list[tuple[str, str, bool]]:
-    """The class, the name and whether it is right, for each pure cluster of a class that has words."""
-    scores = score(analysis, CACHE, QUIET)
-    sets = [cluster.members for cluster in scores.select(scores.defaults).clusters]
+def judge_names(analysis, labels, sets) -> list[tuple[str, str, bool]]:
+    """The class, the name and whether it is right, for each pure set of a class that has words."""
     namer = Namer(analysis, CACHE)
     namer.study(sets, QUIET)
     judged = []
@@ -101,21 +100,24 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--list", action="store_true", help="print the names that miss")
     arguments = parser.parse_args()
-    print("| Collection | Captions | Pure clusters | Named with the word | Search, P@20 | Find similar, P@20 |")
+    print("| Collection | Captions | Pure clusters named right | True classes named right | Search | Find similar |")
     print("| --- | --- | --- | --- | --- | --- |")
     for name, captions in CASES:
         analysis, labels = analysed(arguments.data / name, captions)
-        judged, searcher = judge_names(analysis, labels), Searcher(analysis)
-        right = sum(ok for *_, ok in judged)
+        scores, searcher = score(analysis, CACHE, QUIET), Searcher(analysis)
+        clusters = [cluster.members for cluster in scores.select(scores.defaults).clusters]
+        classes = [np.flatnonzero(labels == label).astype(np.int32) for label in sorted(set(labels))]
+        judged = [judge_names(analysis, labels, sets) for sets in (clusters, classes)]
+        named = " | ".join(f"{sum(ok for *_, ok in each)} of {len(each)}" for each in judged)
         found = {label: searcher.text(words_for(label)[0], QUIET) for label in set(labels) if words_for(label)}
         by_text = np.mean([(labels[each.images[:20]] == label).sum() / 20 for label, each in found.items()])
         asked = range(0, len(labels), 5)
         by_likeness = np.mean([(labels[searcher.similar([i]).images[1:21]] == labels[i]).mean() for i in asked])
-        named = f"{right} ({right / max(len(judged), 1):.0%})"
-        searched = f"{by_text:.2f}" if captions else ""
-        print(f"| {name} | {captions or 'none'} | {len(judged)} | {named} | {searched} | {by_likeness:.2f} |")
+        print(
+            f"| {name} | {captions or 'none'} | {named} | {f'{by_text:.2f}' if captions else ''} | {by_likeness:.2f} |"
+        )
         if arguments.list:
-            print("; ".join(f"{label}: {name}" for label, name, ok in judged if not ok))
+            print("; ".join(f"{label}: {name}" for each in judged for label, name, ok in each if not ok))
 
 
 if __name__ == "__main__":

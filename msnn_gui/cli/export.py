@@ -20,6 +20,7 @@ from msnn_gui.project.exports.writing import check_destination, prepare
 from msnn_gui.project.project import Project, Settings, read_project
 from msnn_gui.project.roster import Roster
 from msnn_gui.sources.catalogue import SOURCES
+from msnn_gui.sources.measure import measure_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -55,7 +56,7 @@ def run(arguments: Namespace, progress: Progress) -> None:
     collection, cache = opened(arguments, progress, as_in_window=not arguments.no_edits)
     edits, settings = _saved(arguments, collection)
     if settings:
-        _fill_in(arguments, settings)
+        _fill_in(arguments, settings, collection)
     analysis, scores, controls = clustered(arguments, collection, cache, progress)
     namer, clustering = Namer(analysis, cache), scores.select(controls)
     arranger = Arranger(scores, namer)
@@ -97,13 +98,13 @@ def _saved(arguments: Namespace, collection: Collection) -> tuple[Edits, Setting
     return project.edits, project.settings
 
 
-def _fill_in(arguments: Namespace, settings: Settings) -> None:
+def _fill_in(arguments: Namespace, settings: Settings, collection: Collection) -> None:
     """What the command line leaves out is as it was in the window, so that both give the same clusters."""
     if arguments.sources is None:
         given = [path.stem for path in arguments.vectors]
         if missing := [name for name in settings.sources if name not in SOURCES and name not in given]:
             print(f"The window also used {', '.join(missing)}: add it with --vectors.", file=sys.stderr)
-        arguments.sources = [name for name in settings.sources if name in SOURCES]
+        arguments.sources = [n for n in settings.sources if n in SOURCES and measure_of(n).applies(collection)]
     if settings.method in METHODS and arguments.method in (None, settings.method):
         arguments.method, controls = settings.method, settings.controls
         arguments.theta = controls.theta if arguments.theta is None else arguments.theta

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
-from msnn_gui.project.exports.model import UNCLUSTERED, Contents, Format, Output
+from msnn_gui.project.exports.model import Contents, Format, Output
 
 LONGEST_FOLDER = 80  # bytes, which leaves room within Windows' 260 characters for a path
 LONGEST_STEM = 200
@@ -46,7 +46,7 @@ class _Names:
 def plan(place: Place, contents: Contents, destination: Path) -> list[Output]:
     collection = contents.collection
     outputs, folders = [], _Names()
-    for name, members in [*((g.name, g.members) for g in contents.groups), (UNCLUSTERED, contents.unclustered)]:
+    for name, members in [*((g.name, g.members) for g in contents.groups), *contents.leftovers.items()]:
         folder, files = destination / folders.claim(safe_name(name)), _Names()
         for image in sorted(members.tolist()):
             file = collection.pictures[image].file

@@ -12,10 +12,10 @@ from msnn_gui.collection.model import Picture
 from msnn_gui.collection.thumbnails import Thumbnails
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress, parallel_map
-from msnn_gui.project.exports.model import UNCLUSTERED, Contents, Format, Output
+from msnn_gui.project.exports.model import Contents, Format, Output
 from msnn_gui.sources.catalogue import describe
 
-MOST_THUMBNAILS = 6000  # about 45 MB; beyond it, the less typical members are listed by name
+MOST_THUMBNAILS = 6000  # about 55 MB; beyond it, the less typical members are listed by name
 SIDE = 208
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -31,8 +31,7 @@ def plan(contents: Contents, destination: Path) -> list[Output]:
 def _page(contents: Contents, progress: Progress) -> Iterator[str]:
     collection = contents.collection
     sections = [(g.name, g.members, f" · score {g.score:,.0f}", g.sources) for g in contents.groups]
-    if len(contents.unclustered):
-        sections.append((UNCLUSTERED, contents.unclustered, "", ()))
+    sections += [(title, images, "", ()) for title, images in contents.leftovers.items()]
     shown = _per_section([len(members) for _, members, _, _ in sections])
     thumbnails = Thumbnails(collection.folder, contents.cache)
     pictures = [collection.pictures[image] for _, members, _, _ in sections for image in members[:shown]]

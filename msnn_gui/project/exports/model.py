@@ -11,9 +11,7 @@ from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection
 from msnn_gui.progress import Progress
 from msnn_gui.project.arrangement import Arrangement, Group
-from msnn_gui.project.edits import NO_IMAGES
-
-UNCLUSTERED = "Unclustered"
+from msnn_gui.project.edits import NO_IMAGES, without
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +22,7 @@ class Contents:
     cache: Cache
     groups: tuple[Group, ...]
     homes: dict[int, list[int]]  # for each image to export, in file order: its clusters' ids, the best first
+    leftovers: dict[str, Indices]  # the images that are in no cluster, under a title
 
     @classmethod
     def of(
@@ -49,13 +48,12 @@ class Contents:
                     ids = homes.setdefault(image, [])
                     ids.insert(0 if is_best else len(ids), len(chosen))
                 chosen.append(replace(group, members=members))
-        if groups is None:
-            homes |= {image: [] for image in arrangement.unclustered[wanted[arrangement.unclustered]].tolist()}
-        return cls(collection, cache, tuple(chosen), {image: homes[image] for image in sorted(homes)})
-
-    @property
-    def unclustered(self) -> Indices:
-        return np.array([image for image, ids in self.homes.items() if not ids], np.int32)
+        alone = arrangement.unclustered[wanted[arrangement.unclustered]] if groups is None else NO_IMAGES
+        homes |= {image: [] for image in alone.tolist()}
+        unplaced = without(alone, arrangement.edits.removed)
+        parts = {"Unclustered": unplaced, "Set aside": without(alone, unplaced)}
+        leftovers = {title: part for title, part in parts.items() if len(part)}
+        return cls(collection, cache, tuple(chosen), {image: homes[image] for image in sorted(homes)}, leftovers)
 
 
 @dataclass(frozen=True)

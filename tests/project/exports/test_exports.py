@@ -41,11 +41,11 @@ def photos(tmp_path):
     return open_collection(tmp_path / "photos", Cache(), Progress())
 
 
-def contents(collection, names=("Pets", "Other"), pick=None, **options):
+def contents(collection, names=("Pets", "Other"), pick=None, removed=(), **options):
     """Image 3 is in both clusters, and best in the second. Image 4 is in neither."""
     sets = ([1, 2, 3], [3, 0])
     groups = tuple(Group(n, names[n], np.int32(sets[n]), ("hsv", "words"), 12.5) for n in range(2))
-    arrangement = Arrangement(groups, np.int32([1, 0, 0, 1, -1]), np.int32([4]), Edits())
+    arrangement = Arrangement(groups, np.int32([1, 0, 0, 1, -1]), np.int32([4]), Edits(removed=np.int32(removed)))
     return Contents.of(collection, Cache(), arrangement, None if pick is None else [groups[pick]], **options)
 
 
@@ -95,6 +95,11 @@ def test_equal_names_do_not_collide(photos, tmp_path, name):
     original, exported = photos.folder / "b/CAT.jpg", out / files[0]
     assert exported.read_bytes() == original.read_bytes()
     assert (exported.is_symlink(), exported.samefile(original)) == (name == "links", name != "folders")
+
+
+def test_removed_images_get_a_folder_of_their_own(photos, tmp_path):
+    export("links", contents(photos, removed=[4]), tmp_path / "out")
+    assert tree(tmp_path / "out")[-1] == "Set aside/é猫.jpg"
 
 
 def test_a_raw_file_goes_with_its_jpeg(photos, tmp_path):
