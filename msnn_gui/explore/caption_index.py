@@ -22,8 +22,9 @@ LEAST_LIFT = 1.1  # how much commoner than among all images the word must be the
 _FILLER = STOP_WORDS.union(
     """image images photo photos photograph picture pictures jpg jpeg png img dsc view close closeup shot background
     foreground front next near behind beside around through along across above below against inside outside side top
-    one two three four five several many other another each both all no not i my we our you your me us so than then
-    can will what where when how about also just like large small big little looking looks sitting sits standing stands
+    between seen one two three four five several many other another each both all no not i my we our you your me us so
+    than then can will what where when how about also just like large small big little looking looks sitting sits
+    standing stands
     der die das den dem ein eine einem einer und mit auf im von le la les un une des du de et en sur dans avec el los
     las una y con del il di e da che um uma em com het een van met op""".split()  # noqa: SIM905
 )

@@ -26,7 +26,7 @@ document 549 922; bin 412; washing machine 897
 
 
 def _read(table: str) -> dict[int, str]:
-    everyday = {}
+    everyday: dict[int, str] = {}
     for entry in table.split(";"):
         word = " ".join(part for part in entry.split() if part.isalpha())
         for span in (part.split("-") for part in entry.split() if not part.isalpha()):

@@ -205,6 +205,8 @@ class ExportDialog(QDialog):
         self.show_button.hide()
         for each in self._buttons:
             each.setVisible(each in (buttons or (self.export_button,)))
+        if self.isVisible():  # a window does not grow by itself for text that wraps
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def _open_folder(self) -> None:
         assert self._export is not None
