@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from msnn_gui.project.arrangement import Focus
 from msnn_gui.qt import theme
@@ -113,6 +113,7 @@ class Browser(QWidget):
 
     def _top_bar(self, files: FileCommands, commands: SelectionCommands) -> QWidget:
         self.search.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search.setAcceptDrops(False)  # a dropped picture goes on to the window, which searches by it
         self.search.setMinimumWidth(160)
         self.search.setMaximumWidth(320)
         folder = framed(row(self._folder_name, self._count, None))
@@ -127,6 +128,7 @@ class Browser(QWidget):
 
     def _show_tab(self, position: int) -> None:
         tab = TABS[position]
+        had_focus = (focus := QApplication.focusWidget()) and self._body.isAncestorOf(focus)
         if tab.title not in self.pages:
             module, name = tab.widget.split(":")
             self.pages[tab.title] = getattr(import_module(f"msnn_gui.qt.{module}"), name)(self._session.workspace)
@@ -134,6 +136,8 @@ class Browser(QWidget):
         self._body.setCurrentWidget(self.pages[tab.title] if tab.full_width else self.splitter)
         if not tab.full_width:
             self._middle.setCurrentWidget(self.pages[tab.title])
+        if had_focus:
+            (self.tabs if position else self.grid).setFocus()
 
     def _show_folder(self) -> None:
         folder, collection = self._session.opener.folder, self._session.workspace.collection

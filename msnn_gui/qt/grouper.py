@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from msnn_gui.pipeline import Analysis, Scores
 
 REST_MILLISECONDS = 400  # after the last change, before settings are saved and pictures are studied for names
+NAMING_BATCHES = (6, 20, 60, 200, 600)  # the classifier is slow, so the best clusters get their names first
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ class Grouper(QObject):
     refocused = Signal(object)  # clusters of another focus are now on show; carries the focus before, or None
 
     method: str
+    may_classify: bool  # Cancel must not be undone by the next slider move
     focus: Focus | None
     _shown_focus: Focus | None
     _unticked: set[str]
@@ -135,6 +137,7 @@ class Grouper(QObject):
             self._adopt(self._better)
 
     def resume(self) -> None:
+        self.may_classify = True
         self._score()
 
     def restore_settings(self) -> None:
@@ -185,6 +188,7 @@ class Grouper(QObject):
         self.focus = self._shown_focus = self._controls = self._whole_controls = None
         self._scored = self._whole = self._better = self._saved_sources = None
         self._unsaved = self._awaited = False
+        self.may_classify = True
         self.restore_settings()
 
     def _take_analysis(self) -> None:
@@ -254,13 +258,11 @@ class Grouper(QObject):
             return
         sets = [group.members for group in arrangement.groups]
 
-        def study(classify: bool) -> None:
-            def show(changed: bool) -> None:
-                if changed:
-                    self.regroup()
-                elif not classify:
-                    study(True)
+        counts = [count for count in NAMING_BATCHES if count < len(sets)] + [len(sets)] if self.may_classify else []
 
-            self.naming.start(lambda progress: scored.namer.study(sets, progress, classify), show)
+        def study(progress: Progress) -> bool:
+            """Stops at the first new names. Showing them leads back here for the rest."""
+            colours_are_new = scored.namer.study(sets, progress, classify=False)
+            return colours_are_new or any(scored.namer.study(sets[:count], progress) for count in counts)
 
-        study(False)
+        self.naming.start(study, lambda changed: self.regroup() if changed else None)

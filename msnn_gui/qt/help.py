@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QMenu, QTabWidget, QTextBrowser, QWidget
 
 from msnn_gui.qt import desktop_entry
 from msnn_gui.qt.actions import command, keys_of
-from msnn_gui.qt.widgets import button, column, explained, row, show_dialog
+from msnn_gui.qt.widgets import button, column, row, show_dialog
 from msnn_gui.qt.workspace import Workspace
 from msnn_gui.sources.catalogue import SOURCES
 
@@ -63,8 +63,8 @@ class HelpDialog(QDialog):
         self.pages = QTabWidget()
         self.pages.setAccessibleName("Help")
         for title, text in zip(PAGES, (_guide(), _shortcuts(window), _about()), strict=True):
-            browser = explained(QTextBrowser(), title, "")
-            browser.setToolTip("")
+            browser = QTextBrowser()
+            browser.setAccessibleName(title)
             browser.document().setDocumentMargin(14)
             browser.setHtml(text)
             self.pages.addTab(browser, title)

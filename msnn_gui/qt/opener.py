@@ -32,6 +32,8 @@ class Opener(QObject):
         self._workspace, self._preferences = workspace, preferences
         self.folder: Path | None = None
         self._request: tuple[CaptionChoice | None, Path | None] = None, None
+        self._fallback: Path | None = None
+        self._refusal = ""  # why the fallback is being opened
         self.sources = DEFAULT_SOURCES
         self.requested: set[str] = set()  # the sources that are computed only on request, and were requested
         self.reading, self.analysing = Job(self), Job(self)
@@ -53,6 +55,7 @@ class Opener(QObject):
         """Without `captions`, those chosen the last time for this folder are used."""
         from msnn_gui.collection.choices import recalled_choice
 
+        self._fallback = self._workspace.collection.folder if self._workspace.collection else None
         self._start_afresh(folder := folder.resolve())
         self._request = captions, project_file
         cache, job, choice = self.cache(), self.reading, captions or recalled_choice(folder)
@@ -125,13 +128,18 @@ class Opener(QObject):
         self.leaving.emit()
         self.reading.cancel()
         self.analysing.cancel()
-        self.folder, self.requested = folder, set()
+        self.folder, self.requested, self._refusal = folder, set(), ""
         self._workspace.set_collection(None)
         self.folder_changed.emit()
 
     def _refuse(self, reason: str) -> None:
-        self.close()
-        self.refused.emit(reason)
+        """Go back to the folder that was open, or else to the welcome screen."""
+        if self._fallback:
+            self.open(self._fallback)
+            self._refusal = reason
+        else:
+            self.close()
+            self.refused.emit(reason)
 
     def _take_collection(self, collection: Collection, project: "Project") -> None:
         from msnn_gui.collection.choices import remember_choice
@@ -142,6 +150,8 @@ class Opener(QObject):
         self._workspace.set_collection(collection, project=project)
         if not self.analysing.busy:  # a listener may have required an optional source
             self.analyse()
+        if self._refusal:
+            self.failed.emit(self._refusal)
 
     def _take_analysis(self, analysis: "Analysis", vector_files: list[Path] | None) -> None:
         if vector_files is not None:

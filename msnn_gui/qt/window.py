@@ -153,6 +153,7 @@ class MainWindow(QMainWindow):
         self.browser.page("Contexts").show_image(image)  # type: ignore[attr-defined]
 
     def _note_cancel(self) -> None:
+        self.session.grouper.may_classify = False
         if not self.session.is_finished:
             self.herald.stopped()
 

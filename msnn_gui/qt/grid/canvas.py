@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from msnn_gui.qt import theme
 from msnn_gui.qt.grid.geometry import FOOT, HEADER, MARGIN, ON_HEADER, Geometry, Place
-from msnn_gui.qt.grid.header import Header, Part
+from msnn_gui.qt.grid.header import Header, Part, need_two_lines
 from msnn_gui.qt.listing import Listing, Results, Section
 from msnn_gui.qt.widgets import keep_room_for_scroll_bar
 from msnn_gui.qt.workspace import Workspace
@@ -66,7 +66,7 @@ class GridCanvas(QAbstractScrollArea):
         """In the viewport. A header sticks to the top while its section passes."""
         box = QRect(*self.cells.box(place)).translated(0, -self.top)
         if place.position == ON_HEADER and box.top() < 0:
-            box.moveTop(min(0, self.cells.span(place.section)[1] - self.top - HEADER))
+            box.moveTop(min(0, self.cells.span(place.section)[1] - self.top - box.height()))
         return box
 
     def place_at(self, point: QPoint) -> Place | None:
@@ -113,7 +113,9 @@ class GridCanvas(QAbstractScrollArea):
         if place.position >= self.cells.shown(place.section):
             self.unfold(place.section, True)
         _, top, _, height = self.cells.box(place)
-        above, below = (0, self.cells.pitch) if place.position == ON_HEADER else (HEADER, FOOT)
+        above, below = (
+            (0, self.cells.pitch) if place.position == ON_HEADER else (self.cells.header_height(place.section), FOOT)
+        )
         self.scroll_to(min(max(self.top, top + height + below - self.viewport().height()), top - above))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -152,7 +154,7 @@ class GridCanvas(QAbstractScrollArea):
                 _paint_selected(painter, box)
         header = self.header(section)
         if top < 0:
-            painter.fillRect(QRectF(panel.left() + 1, header.box.top(), panel.width() - 2, HEADER), ground)
+            painter.fillRect(QRectF(panel.left() + 1, header.box.top(), panel.width() - 2, header.box.height()), ground)
         header.paint(painter, self._hovered_part, self._listing.source_filter)
 
     def _start_afresh(self) -> None:
@@ -236,8 +238,9 @@ class GridCanvas(QAbstractScrollArea):
         return unfolded
 
     def _lay_out(self) -> None:
-        sizes = [len(section.members) for section in self._listing.sections]
-        self.cells = Geometry(sizes, self._unfolded, self.viewport().width(), self.zoom, FOLDED_ROWS)
+        sections, width = self._listing.sections, self.viewport().width()
+        sizes = [len(section.members) for section in sections]
+        self.cells = Geometry(sizes, self._unfolded, width, self.zoom, FOLDED_ROWS, need_two_lines(sections, width))
         self.verticalScrollBar().setRange(0, max(0, self.cells.height + FOOT - self.viewport().height()))
         self.verticalScrollBar().setPageStep(self.viewport().height() - HEADER)
         self.viewport().update()
@@ -257,7 +260,7 @@ class GridCanvas(QAbstractScrollArea):
 
 def _paint_remainder(painter: QPainter, box: QRect, count: int) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(18, 20, 28, 170))
+    painter.setBrush(QColor(18, 20, 28, 195))
     painter.drawRoundedRect(box, box.width() / 22, box.width() / 22)
     painter.setPen(Qt.GlobalColor.white)
     painter.setFont(theme.font(1.2 if box.width() > 70 else 0.85, bold=True))

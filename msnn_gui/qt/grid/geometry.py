@@ -8,6 +8,7 @@ import numpy as np
 MARGIN = 16
 GAP = 6
 HEADER = 44
+CHIP_LINE = 22  # added to a header whose chips need a line of their own
 FOOT = 12
 SIDE_STEP = 4  # cell sizes come in steps, so that resizing the window seldom rescales thumbnails
 ON_HEADER = -1
@@ -23,7 +24,15 @@ class Place(NamedTuple):
 class Geometry:
     """A folded section shows `rows` rows. If that hides images, its last cell stands for the rest."""
 
-    def __init__(self, sizes: Sequence[int], unfolded: Sequence[bool], width: int, zoom: int, rows: int) -> None:
+    def __init__(
+        self,
+        sizes: Sequence[int],
+        unfolded: Sequence[bool],
+        width: int,
+        zoom: int,
+        rows: int,
+        tall: Sequence[bool] = (),
+    ) -> None:
         self.width = width
         room = max(width - 2 * MARGIN, SIDE_STEP)
         self.columns = max(1, round((room + GAP) / (zoom + GAP)))
@@ -33,7 +42,9 @@ class Geometry:
         self._sizes = np.asarray(sizes, np.int64)
         self._folded_cells = rows * self.columns
         self._cells = np.where(unfolded, self._sizes, np.minimum(self._sizes, self._folded_cells))
-        self._tops = np.concatenate([[0], np.cumsum(HEADER + -(-self._cells // self.columns) * self.pitch + FOOT)])
+        self._headers = np.where(tall or [False] * len(sizes), HEADER + CHIP_LINE, HEADER)
+        lines = -(-self._cells // self.columns)
+        self._tops = np.concatenate([[0], np.cumsum(self._headers + lines * self.pitch + FOOT)])
         self.height = int(self._tops[-1])
 
     def __len__(self) -> int:
@@ -47,15 +58,18 @@ class Geometry:
         cells = int(self._cells[section])
         return cells if cells == self._sizes[section] else cells - 1
 
+    def header_height(self, section: int) -> int:
+        return int(self._headers[section])
+
     def span(self, section: int) -> tuple[int, int]:
         return int(self._tops[section]), int(self._tops[section + 1])
 
     def box(self, place: Place) -> Box:
-        top = int(self._tops[place.section])
+        top, header = int(self._tops[place.section]), self.header_height(place.section)
         if place.position == ON_HEADER:
-            return 0, top, self.width, HEADER
+            return 0, top, self.width, header
         line, column = divmod(place.position, self.columns)
-        return MARGIN + round(column * self._across), top + HEADER + line * self.pitch, self.side, self.side
+        return MARGIN + round(column * self._across), top + header + line * self.pitch, self.side, self.side
 
     def section_at(self, y: int) -> int | None:
         return int(np.searchsorted(self._tops, y, "right")) - 1 if 0 <= y < self.height else None
@@ -64,7 +78,7 @@ class Geometry:
         section = self.section_at(y)
         if section is None:
             return None
-        down = y - int(self._tops[section]) - HEADER
+        down = y - int(self._tops[section]) - self.header_height(section)
         if down < 0:
             return Place(section)
         column = int((x - MARGIN + GAP / 2) // self._across)
@@ -75,9 +89,9 @@ class Geometry:
         """Each section that crosses this band, with the positions of its cells there."""
         first = self.section_at(max(top, 0))
         for section in range(len(self) if first is None else first, len(self)):
-            start = int(self._tops[section]) + HEADER
-            if start - HEADER >= bottom:
+            if self._tops[section] >= bottom:
                 return
+            start = int(self._tops[section]) + self.header_height(section)
             first_line, last_line = max((top - start) // self.pitch, 0), (bottom - start) // self.pitch
             yield section, range(first_line * self.columns, min((last_line + 1) * self.columns, self._cells[section]))
 

@@ -1,18 +1,20 @@
 """A section's header: its name, size, score and sources, and where each of them lies."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
 from msnn_gui.qt import chips, theme
-from msnn_gui.qt.grid.geometry import MARGIN
+from msnn_gui.qt.grid.geometry import HEADER, MARGIN
 from msnn_gui.qt.listing import Section
 from msnn_gui.qt.widgets import counted
 from msnn_gui.sources.catalogue import describe
 
 ICON = 16
 SPACE = 10
+BESIDE_CHIPS = 430  # pixels for the name, the numbers and the buttons
 LEFT_MIDDLE = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -30,12 +32,23 @@ def facts(section: Section) -> str:
     return f"{size} · score {score:,.{0 if score >= 100 else 1}f}"
 
 
+def need_two_lines(sections: Sequence[Section], width: int) -> list[bool]:
+    tags = [section.group.sources if section.group else () for section in sections]
+    chip_widths = {name: chips.chip_width(describe(name).title) + chips.GAP for name in set().union(*tags)}
+    too_wide = {
+        sources: sum(map(chip_widths.__getitem__, sources)) > max(width - BESIDE_CHIPS, 0) for sources in set(tags)
+    }
+    return [too_wide[sources] for sources in tags]
+
+
 class Header:
     def __init__(self, section: Section, box: QRect, fold_text: str) -> None:
         self._section, self.box = section, box
         self._title_font, self._font = theme.font(1.12, bold=True), theme.font(0.94)
         self.parts: list[Part] = []
         group, metrics = section.group, QFontMetrics(self._font)
+        sources, two_lines = group.sources if group else (), box.height() > HEADER
+        self._middle = box.top() + HEADER // 2 + 1
         left, right = box.left() + MARGIN, box.right() - MARGIN + 4
         if group:
             right -= self._add("menu", right - 26, 26) + 2
@@ -47,13 +60,15 @@ class Header:
         numbers = facts(section)
         numbers_width = metrics.horizontalAdvance(numbers) + 1
         room = right - left - numbers_width - 2 * SPACE - len(badges) * (ICON + 4)
+        room -= 0 if two_lines else sum(chips.fit_chips(sources, right)) + chips.GAP * len(sources)
         title_width = QFontMetrics(self._title_font).horizontalAdvance(section.title) + 2
-        left += self._add("title", left, min(title_width, max(room - (130 if group else 0), 70)), section.title)
+        left += self._add("title", left, min(title_width, max(room, 70)), section.title)
         for kind in badges:
             left += self._add(kind, left + 4, ICON) + 4
         if left + SPACE + numbers_width <= right:
             left += self._add("facts", left + SPACE, numbers_width, numbers) + 2 * SPACE
-        sources = group.sources if group else ()
+        if two_lines:
+            left, right, self._middle = box.left() + MARGIN, box.right() - MARGIN, self._middle + 25
         widths = chips.fit_chips(sources, right - left)
         for source, width in zip(sources, widths, strict=False):
             left += self._add("chip", left, width, source, chips.HEIGHT) + chips.GAP
@@ -106,5 +121,5 @@ class Header:
         }[part.kind]
 
     def _add(self, kind: str, left: int, width: int, text: str = "", height: int = 26) -> int:
-        self.parts.append(Part(kind, QRect(left, self.box.center().y() + 2 - height // 2, width, height), text))
+        self.parts.append(Part(kind, QRect(left, self._middle - height // 2, width, height), text))
         return width

@@ -3,13 +3,14 @@ from hypothesis import strategies as st
 
 from msnn_gui.qt.grid.geometry import Geometry, Place
 
-sections = st.lists(st.tuples(st.integers(1, 60), st.booleans()), min_size=1, max_size=6)
-geometries = st.builds(
-    lambda each, width, zoom: Geometry(*zip(*each, strict=True), width, zoom, 2),
-    sections,
-    st.integers(100, 1500),
-    st.integers(48, 320),
-)
+
+@st.composite
+def geometries(draw):
+    sections = draw(st.lists(st.tuples(st.integers(1, 60), st.booleans(), st.booleans()), min_size=1, max_size=6))
+    sizes, unfolded, tall = zip(*sections, strict=True)
+    return Geometry(sizes, unfolded, draw(st.integers(100, 1500)), draw(st.integers(48, 320)), 2, tall)
+
+
 quickly = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
 
@@ -18,7 +19,7 @@ def places(geometry):
 
 
 @quickly
-@given(geometries)
+@given(geometries())
 def test_a_click_in_a_cell_finds_that_cell(geometry):
     for place in places(geometry) + [Place(section) for section in range(len(geometry))]:
         left, top, width, height = geometry.box(place)
@@ -27,7 +28,7 @@ def test_a_click_in_a_cell_finds_that_cell(geometry):
 
 
 @quickly
-@given(geometries, st.integers(0, 2000))
+@given(geometries(), st.integers(0, 2000))
 def test_every_cell_in_a_band_is_painted(geometry, top):
     painted = {Place(section, n) for section, positions in geometry.between(top, top + 400) for n in positions}
     assert all(
@@ -37,7 +38,7 @@ def test_every_cell_in_a_band_is_painted(geometry, top):
 
 
 @quickly
-@given(geometries)
+@given(geometries())
 def test_the_arrows_visit_everything_in_order(geometry):
     every = places(geometry)
     assert [geometry.beside(place, 1) for place in every] == every[1:] + every[-1:]

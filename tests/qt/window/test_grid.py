@@ -1,3 +1,5 @@
+from itertools import combinations
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
@@ -86,6 +88,16 @@ def test_a_chip_filters_by_its_source(browsing):
     assert "held together by" in user.browser.scope.text.text()
     user.press("Esc")
     assert not user.listing.source_filter and not user.browser.scope.isVisible()
+
+
+def test_every_source_of_a_cluster_has_its_chip_at_any_width(browsing):
+    for width in (1280, 1000):
+        browsing.window.resize(width, 720)
+        browsing.settle()
+        for section, group in enumerate(browsing.groups):
+            parts = browsing.grid.header(section).parts
+            assert tuple(part.text for part in parts if part.kind == "chip") == group.sources
+            assert not any(one.box.intersects(other.box) for one, other in combinations(parts, 2))
 
 
 def test_the_side_list_jumps_and_follows(browsing):

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPoint, QUrl
 
 from msnn_gui import pipeline
+from msnn_gui.qt.files.problems import ProblemsPanel
 
 
 def dropped(path):
@@ -42,6 +43,12 @@ def test_a_folder_without_images_is_explained_on_the_welcome_screen(user, tmp_pa
     assert user.session.preferences.recent_folders() == []
 
 
+def test_captions_that_cannot_be_read_leave_the_folder_open(browsing, photos, tmp_path):
+    browsing.window.files.open(photos, tmp_path / "gone.csv")
+    browsing.settle()
+    assert browsing.groups and "gone.csv" in browsing.browser.notices.texts["error"]
+
+
 @pytest.mark.parametrize("count", [1, 3])
 def test_too_few_images_are_still_shown(user, photos, count):
     for path in sorted(photos.iterdir())[count:]:
@@ -58,8 +65,6 @@ def test_an_unreadable_image_is_listed_with_the_reason(user, photos):
     (photos / "broken.jpg").write_bytes(b"")
     user.open(photos)
     user.click(user.window.status.problems)
-    from msnn_gui.qt.files.problems import ProblemsPanel
-
     assert user.dialog().findChild(ProblemsPanel).rows.rows == [("broken.jpg", "Skipped: the file is empty")]
 
 
