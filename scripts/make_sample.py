@@ -45,7 +45,7 @@ LEFT_OUT = """
     _bw mirjam simbolo_egizio platter manager cigno_di_notte contour_bat lumaca c_rollandin virus mostriciattolo
     icecube ice_cube noi_due corks barrel ontologia tile_orange juice_glass tree_whit pie_cherry candied leisler
     cartoon_tree parking_romus quay_sign cycle_ curve_ahead crossroads beethove bach_ handel man_singing piano_geraint
-    duck_yellow baby-tux blue_dragonfly ragno_figo rooster_01 aquila_frontale nws_gov stop_sign_01
+    duck_yellow baby-tux blue_dragonfly ragno_figo rooster_01 aquila_frontale nws_gov stop.png
     acquila_architetto_franc_04 zanzara shelby lighthouse little_ship sledge rca_stereo boombox full_bloom bejewelled
     green_fedora apple_juice france_ spain_ uk_ belgium_ finland_ andorre ukrainian germany_ russia_ italy_
     netherlands_
@@ -100,13 +100,16 @@ def pick(theme: str, taken: list[Drawing]) -> list[Drawing]:
 
 def candidates(theme: str) -> Iterator[Drawing]:
     for png in sorted((CLIPART / "png" / theme).rglob("*.png")):
-        if any(part in png.stem for part in LEFT_OUT.split()):
+        if any(part in png.name for part in LEFT_OUT.split()):
             continue
         source = png.relative_to(CLIPART / "png")
         try:
-            work = ElementTree.parse(CLIPART / "svg" / source.with_suffix(".svg")).find(".//{*}Work")
+            svg = ElementTree.parse(CLIPART / "svg" / source.with_suffix(".svg"))
         except (OSError, ValueError, ElementTree.ParseError):
             continue
+        if svg.find(".//{*}image") is not None:  # a linked bitmap, drawn as an error message
+            continue
+        work = svg.find(".//{*}Work")
         licence = None if work is None else work.find("{*}license")
         if licence is None or PUBLIC_DOMAIN not in licence.attrib.values():
             continue
