@@ -18,6 +18,7 @@ from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
 
 _PROBLEMS_SHOWN = 5
+_STANDARD_OUTPUT = (Path("-"), Path("/dev/stdout"))
 
 
 def add_folder_arguments(parser: ArgumentParser) -> None:
@@ -67,6 +68,8 @@ def _first_few(lines: list[str], count: int) -> list[str]:
 
 def check_output(path: Path) -> None:
     """Refuse, before the long work, a file that could not be written after it."""
+    if path in _STANDARD_OUTPUT:
+        return
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises inside a folder that may not be entered)
         raise UserError(f"Cannot write {path}: it is a folder.")
     if looks_like_image_name(path.name):
@@ -80,7 +83,9 @@ def check_output(path: Path) -> None:
 def write_json(path: Path, data: dict[str, Any]) -> None:
     """A reader sees the old file or the whole new one."""
     try:
-        if path.exists() and not path.is_file():  # such as /dev/stdout
+        if path in _STANDARD_OUTPUT:
+            sys.stdout.buffer.write(json_bytes(data))
+        elif path.exists() and not path.is_file():  # a pipe or a device
             path.write_bytes(json_bytes(data))
         else:
             write_atomically(path.resolve(), json_bytes(data))

@@ -37,6 +37,11 @@ def test_scan_lists_images_captions_and_skipped_files(photos, tmp_path, capfd):
     assert "row 3: no such image (lost.jpg)" in printed.err
 
 
+def test_a_dash_writes_to_standard_output(capfd):
+    assert main(["scan", "photos", "--out", "-"]) == 0
+    assert len(json.loads(capfd.readouterr().out)["images"]) == 2
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

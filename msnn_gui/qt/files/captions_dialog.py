@@ -1,10 +1,11 @@
 """Choose where captions come from, and see the result before keeping it."""
 
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -12,8 +13,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QFormLayout,
-    QListWidget,
-    QListWidgetItem,
     QWidget,
 )
 
@@ -21,6 +20,7 @@ from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import CaptionChoice, Collection
 from msnn_gui.progress import Progress
 from msnn_gui.qt.files.rows import Rows, rows_view
+from msnn_gui.qt.files.ticks import Ticks
 from msnn_gui.qt.jobs import Job
 from msnn_gui.qt.widgets import button, column, counted, explained, label, row
 
@@ -46,8 +46,7 @@ class CaptionsDialog(QDialog):
         self.source.addItems(["Whatever is found in the folder", "Only files beside the images, and their metadata"])
         self.source.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.file_column = explained(QComboBox(), "File names in", "The column that names the images")
-        self.caption_columns = explained(QListWidget(), "Captions in", "The ticked columns are joined into one caption")
-        self.caption_columns.setFixedHeight(88)
+        self.caption_columns = Ticks("the ticked columns are joined into one caption")
         self.use_names = explained(
             QCheckBox("Also use the words in file and folder names"),
             "Use file and folder names",
@@ -68,18 +67,17 @@ class CaptionsDialog(QDialog):
         self.use_names.setChecked(choice.use_names)
         self.source.currentIndexChanged.connect(self._take_source)
         self.file_column.activated.connect(self._take_change)
-        self.caption_columns.itemChanged.connect(self._take_change)
+        self.caption_columns.changed.connect(self._take_change)
         self.use_names.toggled.connect(self._take_change)
         self.finished.connect(self._job.cancel)
         self._preview(replace(choice, file=start, is_recalled=False))
 
     def choice(self) -> CaptionChoice:
         position = self.source.currentIndex()
-        items = map(self.caption_columns.item, range(self.caption_columns.count()))
         return CaptionChoice(
             file=self._tables[position - _FIRST_TABLE] if position >= _FIRST_TABLE else None,
             file_column=self.file_column.currentText() or None,
-            caption_columns=tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked),
+            caption_columns=self.caption_columns.ticked(),
             use_names=self.use_names.isChecked(),
             ignore_tables=position == _NO_TABLE,
         )
@@ -143,7 +141,7 @@ class CaptionsDialog(QDialog):
     def _show_preview(self, preview: "Preview") -> None:
         for path in preview.tables_nearby:
             self._position_of(path)
-        if not self.file_column.count() or not self.choice().caption_columns:
+        if not self.caption_columns.ticked():  # the columns that were worked out
             self._show_columns(preview.columns)
         icons = [_icon(jpeg) for _, jpeg in preview.examples]
         self.rows.show([(picture.file, picture.caption) for picture, _ in preview.examples], icons)
@@ -156,16 +154,16 @@ class CaptionsDialog(QDialog):
 
     def _show_columns(self, columns: "Columns | None") -> None:
         self.file_column.clear()
-        self.caption_columns.clear()
+        self.caption_columns.offer([])
         for field in (self.file_column, self.caption_columns):
             self._form.setRowVisible(field, columns is not None)
         if columns:
             self.file_column.addItems(columns.headings)
             self.file_column.setCurrentIndex(columns.file)
-            for position, heading in enumerate(columns.headings):
-                item = QListWidgetItem(heading)
-                item.setCheckState(Qt.CheckState.Checked if position in columns.captions else Qt.CheckState.Unchecked)
-                self.caption_columns.addItem(item)
+            self.caption_columns.offer(columns.headings, columns.captions)
+            order = [self.file_column, *self.caption_columns.boxes.values(), self.use_names]
+            for before, after in pairwise(order):
+                self.setTabOrder(before, after)
 
     def _warn(self, message: str) -> None:
         self.warning.setText(message)

@@ -40,17 +40,12 @@ def previewed(qtbot, dialog):
     return [caption for _, caption in dialog.rows.rows]
 
 
-def tick(qtbot, dialog, position):
-    dialog.caption_columns.setCurrentRow(position)
-    qtbot.keyClick(dialog.caption_columns, Qt.Key.Key_Space)
-
-
 def test_an_unclear_column_is_chosen_with_a_preview(qtbot, folder):
     (folder / "t.csv").write_text("file,caption_en,caption_de\nblue.png,the sea,das Meer\nx.png,lost,weg")
     dialog = shown(qtbot, CaptionsDialog(opened(folder)))
     assert previewed(qtbot, dialog) == ["", ""]
     assert not dialog.use_button.isEnabled()
-    tick(qtbot, dialog, 2)
+    qtbot.keyClick(dialog.caption_columns.boxes["caption_de"], Qt.Key.Key_Space)
     assert previewed(qtbot, dialog) == ["das Meer", ""]
     assert "row 3: no such image (x.png)" in dialog.warning.text()
     qtbot.keyClick(dialog.use_names, Qt.Key.Key_Space)
