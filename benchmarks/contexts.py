@@ -235,7 +235,7 @@ def scale(data: Path, quick: bool) -> None:
 
     def altered(image: int) -> bytes:
         rows = originals[image % len(originals)].copy()
-        rows[:, 1:] *= 1 + 0.3 * random.standard_normal(rows[:, 1:].shape, np.float32)
+        rows[:, 2:] *= 1 + 0.3 * random.standard_normal(rows[:, 2:].shape, np.float32)
         return packed(rows)
 
     def timed(count: int, store: Cache) -> list[object]:

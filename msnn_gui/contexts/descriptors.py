@@ -43,3 +43,9 @@ def describe_subject(mask: Mask, patches: Floats) -> Floats:
 def areas(mask: Mask) -> NDArray[np.float64]:
     """Each region's share of the image."""
     return np.bincount(mask.ravel()) / mask.size
+
+
+def placement(mask: Mask) -> NDArray[np.float64]:
+    """Each region's share of the image and of the image's rim: (regions, 2). A backdrop has most of the rim."""
+    rim = np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
+    return np.column_stack([areas(mask), np.bincount(rim, minlength=int(mask.max()) + 1) / len(rim)])

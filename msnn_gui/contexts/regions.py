@@ -27,6 +27,7 @@ class Regions:
     descriptor: str
     images: Indices  # positions in `collection.pictures`
     areas: Floats  # shares of the image
+    rims: Floats  # shares of the image's outermost pixels
     codes: Codes  # shortened descriptors, to be compared by cosine
     features: Indices
     scenes: NDArray[np.float16] | None  # each image's embedding, under the "subject" descriptor
@@ -57,8 +58,8 @@ def find_regions(collection: Collection, cache: Cache, progress: Progress, descr
     batches = store.rows([collection.pictures[image] for image in order], descriptor, progress)
     first = list(islice(batches, _BATCHES_TO_LEARN_FROM))
     sample = np.vstack([rows for batch in first for rows in batch])
-    shorten = Projection.learn(sample[sample[:, 0] > 0, 1:])
-    scenes = np.empty((len(order), 2 * (sample.shape[1] - 1)), np.float16) if descriptor == "subject" else None
+    shorten = Projection.learn(sample[sample[:, 0] > 0, 2:])
+    scenes = np.empty((len(order), 2 * (sample.shape[1] - 2)), np.float16) if descriptor == "subject" else None
 
     parts = []
     waiting = iter(order)
@@ -67,11 +68,11 @@ def find_regions(collection: Collection, cache: Cache, progress: Progress, descr
         rows = np.vstack(batch)
         is_region = rows[:, 0] > 0
         owner_of_row = owners.repeat([len(each) for each in batch])
-        parts.append((owner_of_row[is_region], rows[is_region, 0], shorten(rows[is_region, 1:])))
+        parts.append((owner_of_row[is_region], rows[is_region, :2], shorten(rows[is_region, 2:])))
         if scenes is not None:
-            wholes = unit(rows[~is_region, 1:]).reshape(len(batch), 2, -1) * _SCENE_WEIGHTS
+            wholes = unit(rows[~is_region, 2:]).reshape(len(batch), 2, -1) * _SCENE_WEIGHTS
             scenes[owners] = wholes.reshape(len(batch), -1)
-    images, areas, codes = map(np.concatenate, zip(*parts, strict=True))
+    images, placements, codes = map(np.concatenate, zip(*parts, strict=True))
 
     progress.report("Learning the kinds of region")
     features = np.unique(nearest(codes, learn_features(codes, progress), progress), return_inverse=True)[1]
@@ -80,7 +81,8 @@ def find_regions(collection: Collection, cache: Cache, progress: Progress, descr
         store,
         descriptor,
         images[by_image],
-        areas[by_image],
+        placements[by_image, 0],
+        placements[by_image, 1],
         codes[by_image],
         features[by_image].astype(np.int32),
         scenes,

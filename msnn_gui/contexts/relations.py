@@ -22,7 +22,8 @@ class Relations:
         self._regions, self._contexts = regions, contexts
         self.appearances = tally(regions.features, contexts.of_regions).toarray()  # features × contexts
         centres = unit(tally(regions.features, np.arange(len(regions)), regions.areas) @ regions.codes)
-        self._fit = np.sqrt(np.minimum(regions.areas, 0.3))  # typical and large enough to see
+        # A good example is large enough to see, is a thing rather than its backdrop, and is typical of its feature.
+        self._fit = np.sqrt(np.minimum(regions.areas, 0.3)) * (1.05 - regions.rims) ** 2
         for start, stop in spans(len(regions), 20_000):
             self._fit[start:stop] *= (unit(regions.codes[start:stop]) * centres[regions.features[start:stop]]).sum(1)
         self._by_feature = np.lexsort((-self._fit, regions.features)).astype(np.int32)
@@ -60,7 +61,7 @@ class Relations:
         pairs = contexts[order].astype(np.int64) * len(self.appearances) + features[order]
         turn = np.arange(len(order)) - np.searchsorted(pairs, pairs)
         here, anywhere = self.appearances.ravel(order="F")[pairs], self.appearances.sum(axis=1)[features[order]]
-        order = order[np.lexsort((-here * (here / anywhere) ** 2, turn, contexts[order]))]
+        order = order[np.lexsort((-np.sqrt(here) * here / anywhere * self._fit[order], turn, contexts[order]))]
         return np.split(order, np.cumsum(np.bincount(contexts))[:-1])
 
 

@@ -10,17 +10,22 @@ from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection, Picture
 from msnn_gui.collection.thumbnails import Thumbnails
 from msnn_gui.contexts.blobworld import Mask, segment
-from msnn_gui.contexts.descriptors import LOOK_SIZE, areas, describe_look, describe_subject
+from msnn_gui.contexts.descriptors import LOOK_SIZE, describe_look, describe_subject, placement
 from msnn_gui.contexts.kmeans import Floats
 from msnn_gui.contexts.remembered import remembered
 from msnn_gui.models.dino import WIDTH, Dino, load_dino
-from msnn_gui.models.weights import MODELS
+from msnn_gui.models.weights import MODELS, is_ready
 from msnn_gui.progress import Progress
 
-VERSION = 3  # raise it whenever masks or descriptors change
+VERSION = 4  # raise it whenever masks or descriptors change
 MASK_KIND = f"blobworld/{VERSION}"
 KINDS = {"look": f"{MASK_KIND}/look", "subject": f"{MASK_KIND}/{MODELS['subject'].revision[:12]}"}
 _WIDTHS = {"look": LOOK_SIZE, "subject": WIDTH}
+
+
+def descriptor_at_hand() -> str:
+    """The best that needs no download."""
+    return "subject" if is_ready("subject") else "look"
 
 
 class RegionStore:
@@ -38,7 +43,7 @@ class RegionStore:
         return np.asarray(cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)
 
     def rows(self, pictures: Sequence[Picture], descriptor: str, progress: Progress) -> Iterator[list[Floats]]:
-        """For each picture, in batches, a row for each region: its area, then its descriptor.
+        """For each picture, in batches, a row for each region: its two `placement` values, then its descriptor.
 
         Under "subject" two rows of area 0 follow, for the whole scene: its embedding and its mean patch vector.
         """
@@ -51,11 +56,11 @@ class RegionStore:
 
         for batch in remembered(KINDS[descriptor], pictures, prepare, self.cache, progress, "Finding regions"):
             stored = (np.frombuffer(zlib.decompress(value), np.float16) for value in batch)
-            yield [rows.reshape(-1, 1 + _WIDTHS[descriptor]).astype(np.float32) for rows in stored]
+            yield [rows.reshape(-1, 2 + _WIDTHS[descriptor]).astype(np.float32) for rows in stored]
 
     def _segment(self, picture: Picture) -> tuple[Mask, bytes]:
         segmentation = segment(self.thumbnails.pixels(picture))
-        look = packed(np.column_stack([areas(segmentation.mask), describe_look(segmentation)]))
+        look = packed(np.column_stack([placement(segmentation.mask), describe_look(segmentation)]))
         self.cache.put(MASK_KIND, picture.digest, cv2.imencode(".png", segmentation.mask)[1].tobytes())
         self.cache.put(KINDS["look"], picture.digest, look)
         return segmentation.mask, look
@@ -64,7 +69,7 @@ class RegionStore:
         mask = self.mask(picture)
         whole, patches = dino.encode(self.thumbnails.pixels(picture))
         vectors = np.vstack([describe_subject(mask, patches), whole, patches.mean(axis=(0, 1))])
-        return packed(np.column_stack([np.append(areas(mask), [0, 0]), vectors]))
+        return packed(np.column_stack([np.pad(placement(mask), ((0, 2), (0, 0))), vectors]))
 
 
 def packed(rows: np.ndarray) -> bytes:

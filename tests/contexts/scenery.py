@@ -68,7 +68,7 @@ def use_model(monkeypatch, available=True):
         return FakeDino()
 
     monkeypatch.setattr("msnn_gui.contexts.store.load_dino", load)
-    monkeypatch.setattr("msnn_gui.models.weights.is_ready", lambda name: available)
+    monkeypatch.setattr("msnn_gui.contexts.store.is_ready", lambda name: available)
 
 
 def count_segmentations(monkeypatch):

@@ -6,7 +6,7 @@ from scipy.stats import multivariate_normal
 
 from msnn_gui.contexts.blobworld import SMALLEST_REGION, enlarge, region_means, segment
 from msnn_gui.contexts.cutouts import cut_out, outlines, spotlight
-from msnn_gui.contexts.descriptors import areas, describe_look, describe_subject
+from msnn_gui.contexts.descriptors import areas, describe_look, describe_subject, placement
 from msnn_gui.contexts.mixture import best_mixture, fit_mixture, posteriors
 from msnn_gui.contexts.pixel_features import pixel_features, to_lab
 from tests.contexts.scenery import SCENES, landscape
@@ -100,6 +100,7 @@ def test_a_region_is_described_and_shown_by_its_own_pixels():
     np.testing.assert_allclose(region_means(parts, planes), [pixels[parts == part].mean(axis=0) for part in range(3)])
     patches = np.eye(3, dtype=np.float32)[parts[4::8, 4::8]]
     assert (np.diag(describe_subject(parts, patches)) > 0.95).all()
+    assert placement(parts)[2].tolist() == [(parts == 2).mean(), 0] and placement(parts)[1, 1] > 0.5
     thing = cut_out(pixels, parts, 2)
     assert max(thing.shape) < 32 and thing[0, 0, 3] == 0
     np.testing.assert_allclose(thing[thing[..., 3] > 0, :3].mean(axis=0), SCENES["beach"][1], atol=8)

@@ -53,8 +53,13 @@ def test_file_names_change_no_feature(tmp_path):
 
 
 def test_the_regions_source_finds_images_with_the_same_parts(tmp_path, monkeypatch):
-    use_model(monkeypatch, available=False)
-    collection, cache = opened(make_folder(tmp_path))
-    *_, analysis = analyse(collection, cache, Progress(), ["regions"])
-    scenes = np.array(truth(collection))
-    assert (scenes[analysis.neighbours("regions")[:, 1:4]] == scenes[:, None]).mean() > 0.85
+    make_folder(tmp_path)
+    lists = []
+    for online in (False, True):
+        use_model(monkeypatch, online)
+        collection, cache = opened(tmp_path)
+        *_, analysis = analyse(collection, cache, Progress(), ["regions"])
+        lists.append(analysis.neighbours("regions"))
+        scenes = np.array(truth(collection))
+        assert (scenes[lists[-1][:, 1:4]] == scenes[:, None]).mean() > 0.85
+    assert not np.array_equal(*lists)  # the model's arrival is not hidden by the cache

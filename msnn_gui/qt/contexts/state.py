@@ -48,7 +48,7 @@ class ContextsState(QObject):
         super().__init__(parent)
         self.workspace = workspace
         self.finding, self.reading, self.grouping, self.measuring = self.jobs = [Job(self) for _ in range(4)]
-        self._courtesy = Courtesy(self, others_are_busy, self.finding, self.measuring)
+        self._courtesy = Courtesy(self, others_are_busy, *self.jobs)
         self.settings, self.parser = DEFAULTS, "subject"
         self._descriptor = ""  # the best that needs no download
         self._active = False
@@ -171,10 +171,10 @@ class ContextsState(QObject):
             progress = self._courtesy.yielding(progress)
             progress.report("Finding regions")
             from msnn_gui.context_pipeline import available_regions, subfolder_labels
-            from msnn_gui.models.weights import is_ready
+            from msnn_gui.contexts.store import descriptor_at_hand
 
             assert collection and cache
-            chosen = descriptor or ("subject" if is_ready("subject") else "look")
+            chosen = descriptor or descriptor_at_hand()
             return available_regions(collection, cache, progress, chosen), subfolder_labels(collection)
 
         def take(result: "tuple[Regions, list[str] | None]") -> None:
@@ -204,7 +204,7 @@ class ContextsState(QObject):
                 scenes = known[1]
             else:
                 labels = teacher if isinstance(teacher, list) else cluster_labels(teacher)
-                scenes = parse_scenes(regions, labels, progress, parser)
+                scenes = parse_scenes(regions, labels, self._courtesy.yielding(progress), parser)
             return Exhibit(regroup(regions, scenes, settings, progress), isinstance(teacher, list))
 
         def take(exhibit: Exhibit) -> None:

@@ -12,6 +12,7 @@ from msnn_gui.qt.contexts.sidebar import Sidebar
 from msnn_gui.qt.contexts.state import ContextsState
 from msnn_gui.qt.contexts.toolbar import Toolbar
 from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.progress_strip import ProgressStrip
 from msnn_gui.qt.widgets import (
     ElidedLabel,
     EmptyState,
@@ -50,12 +51,17 @@ class ContextsTab(QWidget):
         self.inspector = Inspector(state)
         self.resume = button("Continue", "Go on from where the work stopped", state.resume, "primary")
         self.empty = EmptyState(self.resume)
+        self.progress, refreshing = (ProgressStrip(state.finding, state.reading, state.grouping) for _ in range(2))
+        exporting = ProgressStrip(self.toolbar.job)
+        self.progress.cancelled.connect(state.stop)
+        refreshing.cancelled.connect(state.stop)
+        exporting.cancelled.connect(lambda: self._warn("The export was stopped, so its folder is incomplete."))
         self.warning = label(wrap=True)
         dismiss = icon_button("close", "Dismiss", "Hide this message", lambda: self._warn(""))
         self._banner = framed(row(self.warning, dismiss, margins=(14, 4, 8, 4)), "banner")
         self._banner.hide()
 
-        strip = row(self.view, self.summary, None, spacing=12, margins=(16, 7, 12, 7))
+        strip = row(self.view, self.summary, None, refreshing, exporting, spacing=12, margins=(16, 7, 12, 7))
         self._panes = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
         middle = framed(column(framed(strip, "strip"), self.gallery, spacing=0), "canvas")
         for pane, stretch in ((self.sidebar, 0), (middle, 3), (self.inspector, 1)):
@@ -63,7 +69,7 @@ class ContextsTab(QWidget):
             self._panes.setStretchFactor(self._panes.count() - 1, stretch)
         self._panes.setSizes([256, 594, 428])
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.empty)
+        self._pages.addWidget(framed(column(None, self.empty, row(None, self.progress, None), None)))
         self._pages.addWidget(self._panes)
         layout = column(self.toolbar, self._banner, self._pages, spacing=0)
         layout.setStretchFactor(self._pages, 1)

@@ -10,7 +10,6 @@ from msnn_gui.contexts.settings import DESCRIPTORS, PARSERS
 from msnn_gui.progress import Progress
 from msnn_gui.qt.contexts.state import ContextsState
 from msnn_gui.qt.jobs import Job
-from msnn_gui.qt.progress_strip import ProgressStrip
 from msnn_gui.qt.widgets import button, explained, label, row, tooltip
 
 TEACHERS = {"clusters": "The clusters", "subfolders": "Subfolder names", "table": "A labels table…"}
@@ -43,22 +42,12 @@ class Toolbar(QFrame):
             row(label(box.accessibleName(), "muted"), box, spacing=6)
             for box in (self.teacher, self.parser, self.descriptor)
         ]
-        self.progress, self.exporting = (
-            ProgressStrip(state.finding, state.reading, state.grouping),
-            ProgressStrip(self.job),
-        )
-        self.progress.cancelled.connect(state.stop)
-        self.exporting.cancelled.connect(
-            lambda: state.warned.emit("The export was stopped, so its folder is incomplete.")
-        )
         self.resume = button("Continue", "What is shown does not follow these choices yet", state.resume, "link")
         self.setLayout(
             row(
                 *choices,
-                self.progress,
                 self.resume,
                 None,
-                self.exporting,
                 self.export,
                 spacing=16,
                 margins=(14, 7, 12, 7),

@@ -150,7 +150,7 @@ def test_it_waits_for_other_work_and_can_be_cancelled(drive, qtbot, monkeypatch)
     clustering.start(lambda progress: release.wait(30), lambda _: None)
     with qtbot.waitSignal(app.state.finding.progressed, check_params_cb=lambda stage, *_: stage.startswith("Waiting")):
         app.tab.show()
-    qtbot.mouseClick(app.tab.toolbar.progress.cancel_button, LEFT)
+    qtbot.mouseClick(app.tab.progress.cancel_button, LEFT)
     assert not calls and app.tab.empty.title.text() == "Stopped"
     release.set()
     app.tab.show_image(20)
