@@ -115,6 +115,7 @@ class Driver(QObject):
             self.time("Undo", editor.undo, self.idle)
             later = "" if turn else ", the first time"
             self.time(f"Search{later}", lambda group=group: self.session.finder.search(group.name), self.idle)
+            workspace.select_images(group.members[:1])
             self.time(f"Find similar{later}", self.window.commands.similar.trigger, self.idle)
             self.session.finder.clear()
         if not self.options.quick:

@@ -11,20 +11,24 @@ LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageD
 
 
 class ClusterPicker(QDialog):
-    picked = Signal(object)
+    """If it `may_create`, a name that no cluster has is offered for a new one."""
 
-    def __init__(self, workspace: Workspace, title: str, parent: QWidget) -> None:
+    picked = Signal(object)
+    named = Signal(str)
+
+    def __init__(self, workspace: Workspace, title: str, parent: QWidget, may_create: bool = False) -> None:
         super().__init__(parent)
-        self._workspace = workspace
+        self._workspace, self._verb, self._may_create = workspace, title.split()[0], may_create
         groups = workspace.arrangement.groups if workspace.arrangement else ()
-        self._groups = [group for group in groups if group not in workspace.selected_groups]
+        self._groups = [group for group in groups if group is not workspace.current_group]
         self._matches = QSortFilterProxyModel(self, filterCaseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
         self._matches.setSourceModel(QStringListModel([f"{g.name}  ({len(g.members):,})" for g in self._groups], self))
-        self.query = explained(QLineEdit(placeholderText="Type part of a name"), "Filter", "Narrow the list by name")
+        hint = "Type part of a name, or a new one" if may_create else "Type part of a name"
+        self.query = explained(QLineEdit(placeholderText=hint), "Filter", "Narrow the list by name")
         self.list = explained(QListView(uniformItemSizes=True, spacing=3), "Clusters", "Choose a cluster")
         self.list.setModel(self._matches)
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
-        self._confirm = button(title.split()[0], f"{title} the chosen cluster", self._pick, "primary")
+        self._confirm = button(self._verb, f"{title} the chosen cluster", self._pick, "primary")
         self._confirm.setDefault(True)
         buttons = row(None, button("Cancel", "Change nothing", self.reject), self._confirm)
         self.setLayout(column(self.query, self.list, buttons, margins=(14, 14, 14, 14)))
@@ -43,7 +47,9 @@ class ClusterPicker(QDialog):
     def _narrow(self, text: str) -> None:
         self._matches.setFilterFixedString(text)
         self.list.setCurrentIndex(self._matches.index(0, 0))
-        self._confirm.setEnabled(self._matches.rowCount() > 0)
+        creating = self._may_create and bool(text.strip()) and not self._matches.rowCount()
+        self._confirm.setText("Make a new cluster" if creating else self._verb)
+        self._confirm.setEnabled(creating or self._matches.rowCount() > 0)
 
     def _pick(self) -> None:
         position = self._matches.mapToSource(self.list.currentIndex()).row()
@@ -51,3 +57,6 @@ class ClusterPicker(QDialog):
             self.accept()
             if group := self._workspace.successor(self._groups[position]):  # names may have been refined meanwhile
                 self.picked.emit(group)
+        elif self._confirm.isEnabled():
+            self.accept()
+            self.named.emit(self.query.text())

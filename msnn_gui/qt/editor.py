@@ -82,7 +82,8 @@ class Editor(QObject):
 
         self.splitting.start(find_parts, split)
 
-    def create(self) -> None:
+    def create(self, name: str = "") -> None:
+        """Without a name, the user is taken to the new cluster to type one."""
         images = self._workspace.selection
 
         def name_it() -> None:
@@ -90,8 +91,11 @@ class Editor(QObject):
             self.created.emit()
 
         report = f"Made a cluster of {counted(len(images), 'image')}"
-        if self.apply("New cluster", lambda seen: operations.create(seen, images), report):
-            self._afterwards = name_it
+        if self.apply("New cluster", lambda seen: operations.create(seen, images, name), report):
+            if name:
+                self._select_next()
+            else:
+                self._afterwards = name_it
 
     def move(self, target: Group) -> None:
         images = self._workspace.selection

@@ -102,6 +102,8 @@ class Finder(QObject):
 
     def _show(self, results: Results) -> None:
         self._listing.show_results(results)
+        if self._listing.cursor() is None:  # commands must not act on what can no longer be seen
+            self._workspace.select_groups([])
         self.found.emit()
 
     def _take_analysis(self) -> None:

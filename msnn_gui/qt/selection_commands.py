@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -161,7 +160,7 @@ class SelectionCommands(QObject):
             self.pin: groups,
             self.release: any(group.edited for group in groups),
             self.create: arrangement and len(images),
-            self.move: arrangement and arrangement.groups and len(images),
+            self.move: arrangement and len(images),
             self.remove: arrangement and (arrangement.labels[images] >= 0).any(),
             self.restore: arrangement and np.isin(images, arrangement.edits.removed).any(),
             self.similar: workspace.analysis and count,
@@ -175,14 +174,14 @@ class SelectionCommands(QObject):
         if len(self._workspace.selected_groups) > 1:
             self._session.editor.merge()
         else:
-            self._pick("Merge with", self._session.editor.merge)
+            picker = ClusterPicker(self._workspace, "Merge with", self._window)
+            picker.picked.connect(self._session.editor.merge)
+            show_dialog(picker)
 
     def _move(self) -> None:
-        self._pick("Move to", self._session.editor.move)
-
-    def _pick(self, title: str, act: Callable) -> None:
-        picker = ClusterPicker(self._workspace, title, self._window)
-        picker.picked.connect(act)
+        picker = ClusterPicker(self._workspace, "Move to", self._window, may_create=True)
+        picker.picked.connect(self._session.editor.move)
+        picker.named.connect(self._session.editor.create)
         show_dialog(picker)
 
     def _paths(self) -> list[Path]:

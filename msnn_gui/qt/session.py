@@ -49,7 +49,7 @@ class Session(QObject):
         self.workspace.select_groups([])
 
     def cluster_results(self) -> None:
-        if results := self.listing.results:
+        if (results := self.listing.results) and len(results.images):
             self.grouper.focus_on(f"the results for {results.title}", results.images)
             self.finder.clear()
             self.workspace.select_groups([])

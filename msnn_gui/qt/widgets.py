@@ -27,11 +27,14 @@ Control = TypeVar("Control", bound=QWidget)
 Part = QWidget | QLayout | int | None  # a number is a gap, and None stretches
 
 LONGEST_TOOLTIP = 600
+LONGEST_UNWRAPPED = 80
 
 
 def tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is rich text, so make it rich text that says exactly `text`."""
-    return "<qt>" + html.escape(shortened(text, LONGEST_TOOLTIP)).replace("\n", "<br>") + "</qt>"
+    lines = shortened(text, LONGEST_TOOLTIP).split("\n")
+    wrapping = "pre" if max(map(len, lines)) <= LONGEST_UNWRAPPED else "normal"
+    return f"<qt><p style='white-space: {wrapping}'>{'<br>'.join(map(html.escape, lines))}</p></qt>"
 
 
 def shortened(text: str, longest: int) -> str:

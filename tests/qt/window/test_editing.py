@@ -42,6 +42,24 @@ def test_moving_by_keyboard(browsing):
     assert target | moved in [set(group.members) for group in user.groups]
 
 
+def test_moving_to_a_name_that_no_cluster_has_makes_one(browsing):
+    moved = select_three(browsing)
+    browsing.press("Ctrl+Shift+M")
+    browsing.dialog()
+    browsing.type("To print")
+    browsing.press("Return")
+    assert set(browsing.named("To print").members) == moved
+
+
+def test_merging_with_a_cluster_chosen_by_name(browsing):
+    both = {*browsing.groups[0].members, *browsing.groups[1].members}
+    browsing.click_header(0)
+    browsing.press("Ctrl+J")
+    browsing.dialog()
+    browsing.press("Return")
+    assert set(browsing.workspace.current_group.members) == both
+
+
 def test_a_new_cluster_asks_for_its_name_and_outlasts_the_controls(browsing):
     user = browsing
     chosen = select_three(user)
