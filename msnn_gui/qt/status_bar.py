@@ -8,7 +8,7 @@ from msnn_gui.qt.files.problems import problem_count
 from msnn_gui.qt.grid.canvas import ZOOM_LIMITS, GridCanvas
 from msnn_gui.qt.progress_strip import ProgressStrip
 from msnn_gui.qt.session import Session
-from msnn_gui.qt.widgets import ElidedLabel, button, counted, explained, label, row
+from msnn_gui.qt.widgets import ElidedLabel, button, counted, explained, framed, label, row
 
 MESSAGE_MILLISECONDS = 7000
 
@@ -33,7 +33,8 @@ class StatusBar(QFrame):
         self.zoom.setFixedWidth(110)
         self.zoom.valueChanged.connect(grid.set_zoom)
         grid.zoom_changed.connect(self.zoom.setValue)
-        parts = self.progress, self.message, None, self.problems, self.captions, 6, label("Zoom", "muted"), self.zoom
+        self.zoom_part = framed(row(6, label("Zoom", "muted"), self.zoom))
+        parts = self.progress, self.message, None, self.problems, self.captions, self.zoom_part
         self.setLayout(row(*parts, margins=(12, 1, 14, 0)))
         self.setProperty("role", "foot")
         self.setFixedHeight(self.fontMetrics().height() + 15)

@@ -54,6 +54,8 @@ class MainWindow(QMainWindow):
         workspace.viewer_requested.connect(lambda: self._show(self.viewer))
         workspace.notified.connect(self.welcome.say)
         session.finder.found.connect(lambda: self.screens.setCurrentWidget(self.browser))
+        for turned in (self.screens.currentChanged, self.browser.tabs.currentChanged):
+            turned.connect(self._offer_zoom)
         self.viewer.closed.connect(self._leave_viewer)
         self.commands.rename_requested.connect(self._rename)
         self.commands.select_all_requested.connect(self.browser.grid.select_all)
@@ -119,6 +121,10 @@ class MainWindow(QMainWindow):
         if folder is None:
             self.welcome.refresh()
         self._show(self.browser if folder else self.welcome)
+
+    def _offer_zoom(self) -> None:
+        on_grid = self.screens.currentWidget() is self.browser and self.browser.tabs.currentIndex() == 0
+        self.status.zoom_part.setVisible(on_grid)
 
     def _go_back(self) -> None:
         if self.viewer.isVisible():
