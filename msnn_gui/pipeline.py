@@ -7,10 +7,14 @@ import numpy as np
 
 from msnn_gui.analysis import Analysis as Analysis
 from msnn_gui.analysis import SourceStore
+from msnn_gui.clustering.depth import depth_for
 from msnn_gui.clustering.methods import DEFAULT_METHOD, SEARCH_DEPTH
+from msnn_gui.clustering.paper import PaperScores
+from msnn_gui.clustering.refined import RefinedScores
 from msnn_gui.clustering.result import Indices, Scored
-from msnn_gui.clustering.scoring import depth_for, score_lists
+from msnn_gui.clustering.structure import Structure, find_structure
 from msnn_gui.clustering.subset import Subset
+from msnn_gui.clustering.trust import Prior
 from msnn_gui.clustering.view import View
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection
@@ -18,8 +22,9 @@ from msnn_gui.errors import UserError
 from msnn_gui.models.weights import MODELS, Unavailable, is_ready
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, SOURCES, describe
-from msnn_gui.sources.measure import Measure, Pixels, measure_of
+from msnn_gui.sources.measure import Measure, Pixels, fingerprint, measure_of
 
+STRUCTURES = "structure/0"
 WORTH_A_PREVIEW = 150  # images waiting for a slow source; fewer are done before anyone has looked at a preview
 
 
@@ -87,7 +92,15 @@ def score(
         lists = [store.lists(name, depth, progress) for name in names]
     else:
         lists = [store.lists_within(name, images, depth, progress) for name in names]
-    return Scores(score_lists(method, lists, progress), images, len(store.order), names, method)
+    if method == "paper":
+        return Scores(PaperScores(lists, progress), images, len(store.order), names, method)
+    priors = [Prior(describe(name).prior, describe(name).modality if name in SOURCES else name) for name in names]
+    key = fingerprint([*map(store.key, names), repr(priors)])
+    stored = cache.get(STRUCTURES, key) if within is None else None
+    structure = Structure.from_bytes(stored) if stored else find_structure(lists, priors, progress)
+    if not stored and within is None:
+        cache.put(STRUCTURES, key, structure.to_bytes())
+    return Scores(RefinedScores(lists, structure), images, len(store.order), names, method)
 
 
 def query_views(

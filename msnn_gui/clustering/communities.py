@@ -11,11 +11,10 @@ from msnn_gui.compiled import kernel
 
 
 def contracted(graph: Any, labels: Indices) -> Any:
-    """The graph between groups. The weight inside a group is on the diagonal."""
-    members = np.flatnonzero(labels >= 0)
-    ones = np.ones(len(members), dtype=np.float32)
-    membership = sparse.csr_array((ones, (labels[members], members)), shape=(labels.max() + 1, len(labels)))
-    return (membership @ graph @ membership.T).tocsr()
+    """The graph between groups numbered without gaps. The weight inside a group is on the diagonal."""
+    members = np.argsort(labels, kind="stable")
+    arrays = _contract(graph.indptr, graph.indices, graph.data, labels, members)
+    return sparse.csr_array(arrays, shape=(len(arrays[2]) - 1,) * 2)
 
 
 def communities(graph: Any, cost: float, seed: int = 0) -> Indices:
@@ -23,20 +22,43 @@ def communities(graph: Any, cost: float, seed: int = 0) -> Indices:
     random = np.random.default_rng(seed)
     levels = []
     while True:
-        labels = _moved(graph, np.arange(graph.shape[0], dtype=np.int32), cost, random)
+        labels = improved(graph, np.arange(graph.shape[0], dtype=np.int32), cost, random)
         if labels.max() + 1 == len(labels):
             break
         levels.append((graph, labels))
         graph = contracted(graph, labels)
     for graph, finer in reversed(levels):  # a node that joined too early gets another chance at each level
-        labels = _moved(graph, labels[finer], cost, random)
+        labels = improved(graph, labels[finer], cost, random)
     return labels
 
 
-def _moved(graph: Any, labels: Indices, cost: float, random: np.random.Generator) -> Indices:
-    degrees = graph.sum(axis=1).astype(np.float64)
-    _move(graph.indptr, graph.indices, graph.data, degrees, cost, random.permutation(len(labels)), labels)
-    return np.unique(labels, return_inverse=True)[1].astype(np.int32)
+def improved(graph: Any, labels: Indices, cost: float, random: np.random.Generator) -> Indices:
+    """`labels` after moving single nodes for as long as that raises modularity."""
+    degrees, labels = graph.sum(axis=1).astype(np.float64), labels.astype(np.int32)
+    queue = np.argsort(degrees, kind="stable")[random.permutation(len(labels))]  # whatever the nodes' numbers
+    _move(graph.indptr, graph.indices, graph.data, degrees, cost, queue, labels)
+    return renumbered(labels)
+
+
+def renumbered(labels: NDArray[np.integer]) -> Indices:
+    """The same groups, numbered from 0 without gaps."""
+    return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - np.int32(1))[labels]
+
+
+def cohesion(graph: Any, labels: Indices) -> float:
+    """The share of weight inside communities: 0 at chance, 1 if none lies between them."""
+    between = contracted(graph, labels)
+    shares = between.sum(axis=1) / between.sum()
+    chance = float(shares @ shares)
+    return (float(between.trace() / between.sum()) - chance) / (1 - chance) if chance < 0.999 else 0.0
+
+
+def likeness(first: Indices, second: Indices, weights: NDArray[np.floating]) -> float:
+    """The adjusted Rand index between two partitions of weighted nodes."""
+    both = np.unique(first.astype(np.int64) * len(first) + second, return_inverse=True)[1]
+    shared, one, other = (np.square(np.bincount(labels, weights)).sum() for labels in (both, first, second))
+    chance = one * other / float(weights.sum()) ** 2
+    return float((shared - chance) / max((one + other) / 2 - chance, 1e-9))
 
 
 @kernel
@@ -81,3 +103,23 @@ def _move(
                 if not queued[other] and labels[other] != best:
                     queue[tail % nodes], queued[other] = other, True
                     tail += 1
+
+
+@kernel
+def _contract(
+    starts: Indices, ends: Indices, weights: NDArray[np.float32], labels: Indices, members: NDArray[np.int64]
+) -> tuple[NDArray[np.float32], Indices, Indices]:
+    groups = labels[members[-1]] + 1
+    new_starts, new_ends = np.zeros(groups + 1, dtype=np.int32), np.empty(len(ends), dtype=np.int32)
+    new_weights, places = np.empty(len(ends), dtype=np.float32), np.full(groups, -1, dtype=np.int32)
+    size = 0
+    for node in members:
+        first = new_starts[labels[node]]
+        for edge in range(starts[node], starts[node + 1]):
+            other = labels[ends[edge]]
+            if places[other] < first:
+                places[other], new_ends[size], new_weights[size] = size, other, 0
+                size += 1
+            new_weights[places[other]] += weights[edge]
+        new_starts[labels[node] + 1] = size
+    return new_weights[:size].copy(), new_ends[:size].copy(), new_starts

@@ -18,7 +18,7 @@ METHODS = {
         "Refined",
         "Communities of shared neighbours, of any size, each reshaped under its own sources.",
         0.1,
-        (0.01, 0.6),
+        (0.01, 1.0),
         "Lower joins related groups; higher tells them apart.",
         "The fewest and the most images in a group.",
     ),

@@ -5,14 +5,17 @@ A source's lists are an items × depth array: the item itself, then its neighbou
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from msnn_gui.clustering.partition import partition
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.view import Floats, View
 from msnn_gui.compiled import kernel
+from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress, parallel_map, spans
 
 BLOCK_SIMILARITIES = 1 << 21  # held at once by each core
@@ -28,6 +31,31 @@ def nearest(view: View, depth: int, progress: Progress | None = None, stage: str
         found = _search(view if len(present) == len(view) else view.take(present), depth - 1, progress, stage)
         lists[present, 1:] = np.where(found < 0, -1, present[found])
     return lists
+
+
+def checked_lists(given: Any) -> Indices:
+    """Someone else's lists, made safe for kernels that check no bounds. A repeated neighbour counts once."""
+    if not isinstance(given, np.ndarray) or (given != np.rint(given)).any():
+        raise UserError("Precomputed neighbours must be a dense array of whole numbers.")
+    if given.min() < -1 or given.max() >= len(given):
+        raise UserError(f"Precomputed neighbours must lie between -1 and {len(given) - 1}.")
+    # Among identical items, a search may put a twin before the item itself.
+    if ((given >= 0).any(axis=1) & (given != np.arange(len(given))[:, None]).all(axis=1)).any():
+        raise UserError("Each row of precomputed neighbours must start with its own item.")
+    return _tidied(np.ascontiguousarray(given, dtype=np.int32))
+
+
+@kernel
+def _tidied(lists: Indices) -> Indices:
+    tidy = np.full((len(lists), max(lists.shape[1], 2)), -1, dtype=np.int32)
+    seen = np.full(len(lists), -1, dtype=np.int32)
+    for item in range(len(lists)):
+        tidy[item, 0], seen[item], length = item, item, 1
+        for neighbour in lists[item]:
+            if neighbour >= 0 and seen[neighbour] != item:
+                tidy[item, length], seen[neighbour] = neighbour, item
+                length += 1
+    return tidy
 
 
 def _search(view: View, count: int, progress: Progress | None, stage: str) -> Indices:
@@ -81,7 +109,7 @@ def _shortlist(
                 size += 1
         start = max(size - keys.shape[1], 0)
         if start:
-            _select(found[:size], start)
+            partition(found[:size], start)
         for place in range(start, size):
             keys[row, place - start] = found[place]
 
@@ -97,27 +125,5 @@ def _floor_of_best(values: Floats, count: int, maxima: Floats) -> float:
         piece = values[start : start + len(maxima)]
         for group in range(len(piece)):
             maxima[group] = piece[group] if piece[group] > maxima[group] else maxima[group]
-    _select(maxima, len(maxima) - count)
+    partition(maxima, len(maxima) - count)
     return maxima[len(maxima) - count]
-
-
-@kernel
-def _select(values: NDArray[np.number], place: int) -> None:
-    """Quickselect in place: nothing before `place` is greater than it, and nothing after it is less."""
-    low, high = 0, len(values) - 1
-    while low < high:
-        pivot, left, right = values[(low + high) // 2], low, high
-        while left <= right:
-            while values[left] < pivot:
-                left += 1
-            while values[right] > pivot:
-                right -= 1
-            if left <= right:
-                values[left], values[right] = values[right], values[left]
-                left, right = left + 1, right - 1
-        if place <= right:
-            high = right
-        elif place >= left:
-            low = left
-        else:
-            break

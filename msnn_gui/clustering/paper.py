@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from msnn_gui.clustering.candidates import ball_significances, score_candidates
+from msnn_gui.clustering.judge import Judge
 from msnn_gui.clustering.methods import METHODS
 from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices
-from msnn_gui.clustering.significance import Doubles, judge, list_lengths, select_sources, set_correlation
+from msnn_gui.clustering.significance import Doubles, list_lengths, selection, set_correlation
 from msnn_gui.compiled import kernel
 from msnn_gui.progress import Progress
 
@@ -22,7 +23,7 @@ class PaperScores:
         for padded, one in zip(self._lists, lists, strict=True):
             padded[:, : one.shape[1]] = one[:, :depth]
         self._lengths = list_lengths(list(self._lists))
-        self._populations = np.count_nonzero(self._lengths, axis=1).astype(np.int32)
+        self._judge = Judge(list(self._lists))
         self._candidates = score_candidates(self._lists, progress)
         self._ball = lru_cache(maxsize=4096)(self._described_ball)
         self.limits = (2, max(depth, 2))
@@ -44,29 +45,24 @@ class PaperScores:
         return Clustering(clusters, labels)
 
     def evidence(self, members: Indices) -> Evidence:
-        significances, cohesions = judge(list(self._lists), self._populations, members)
+        verdicts = self._judge([members])
+        significances, cohesions = verdicts.significances[0], verdicts.cohesions[0]
         for maker, ball in enumerate(self._lists[:, members[0], : len(members)] if len(members) else ()):
             if np.array_equal(ball, members):
                 significances = ball_significances(self._lists, self._lengths, members[0], maker)[len(members) - 1]
                 break
-        score, sources = _selection(significances)
+        score, sources = selection(significances)
         return Evidence(significances, cohesions, sources, score)
 
     def profile(self, members: Indices) -> tuple[Indices, Doubles]:
         overlaps = [np.isin(ball, members).sum() for ball in self._lists[:, members[0], : len(members)]]
         significances = ball_significances(self._lists, self._lengths, members[0], int(np.argmax(overlaps)))[1:]
         sizes = np.arange(2, len(significances) + 2, dtype=np.int32)
-        return sizes, np.array([_selection(row)[0] for row in significances])
+        return sizes, np.array([selection(row)[0] for row in significances])
 
     def _described_ball(self, centre: int, maker: int, size: int) -> Cluster:
-        score, sources = _selection(ball_significances(self._lists, self._lengths, centre, maker)[size - 1])
+        score, sources = selection(ball_significances(self._lists, self._lengths, centre, maker)[size - 1])
         return Cluster(self._lists[maker, centre, :size], sources, score)
-
-
-def _selection(significances: Doubles) -> tuple[float, tuple[int, ...]]:
-    order = np.empty(len(significances), dtype=np.int64)
-    score, count = select_sources(significances, order)
-    return score, tuple(order[:count].tolist())
 
 
 @kernel

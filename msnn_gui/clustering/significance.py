@@ -56,6 +56,13 @@ def select_sources(significances: Doubles, order: NDArray[np.int64]) -> tuple[fl
     return best, count
 
 
+def selection(significances: Doubles) -> tuple[float, tuple[int, ...]]:
+    """SSI, and the sources that reach it, strongest first."""
+    order = np.empty(len(significances), dtype=np.int64)
+    score, count = select_sources(significances, order)
+    return score, tuple(order[:count].tolist())
+
+
 @kernel
 def surprise(hits: float, draws: float, expected: float) -> float:
     """Chernoff's bound on -ln P(so many hits by chance). The true tail is much heavier than a Gaussian's."""
@@ -68,31 +75,3 @@ def surprise(hits: float, draws: float, expected: float) -> float:
 def list_lengths(lists: Sequence[Indices]) -> Indices:
     """Sources × items: how many neighbours each list has besides its own item."""
     return np.array([np.count_nonzero(one[:, 1:] >= 0, axis=1) for one in lists], dtype=np.int32)
-
-
-@kernel
-def count_hits(lists: Indices, members: Indices, depth: int) -> tuple[int, int, int]:
-    """Hits, draws and non-empty lists among the first `depth` entries of the members' lists."""
-    inside = np.zeros(len(lists), dtype=np.uint8)
-    inside[members] = 1
-    hits = draws = heard = 0
-    for member in members:
-        before = draws
-        for neighbour in lists[member, 1:depth]:
-            if neighbour >= 0:
-                draws += 1
-                hits += inside[neighbour]
-        heard += draws > before
-    return hits, draws, heard
-
-
-def judge(lists: Sequence[Indices], populations: Indices, members: Indices) -> tuple[Doubles, Doubles]:
-    """SI and SR of any set under each source, from lists as deep as the set is large, or as deep as they go."""
-    significances, cohesions = np.zeros(len(lists)), np.zeros(len(lists))
-    for source, population in enumerate(populations):
-        hits, draws, heard = count_hits(lists[source], np.asarray(members, dtype=np.int32), len(members))
-        significances[source] = significance(float(hits), float(draws), float(heard), float(heard), float(population))
-        if draws and 1 < heard < population:
-            chance = (heard - 1) / (population - 1)
-            cohesions[source] = (hits / draws - chance) / (1 - chance)
-    return significances, cohesions

@@ -10,19 +10,22 @@ class Source:
     title: str
     modality: str
     description: str
+    prior: float = 1.0  # its weight in the refined method, before the collection itself is heard
     default: bool = True
 
 
 SOURCES = {
     source.name: source
     for source in (
-        Source("hsv", "Hues", "colour", "How much of each hue, saturation and brightness (HSV histogram)"),
-        Source("rgb", "Colour patches", "colour", "Colours, weighted by how they stand out (weighted RGB histogram)"),
-        Source("hough", "Lines", "shape", "The direction and position of edges (Hough histogram)"),
-        Source("edges", "Edges", "shape", "The direction of edges (edge orientation histogram)"),
-        Source("fourier", "Texture", "texture", "Fine and coarse detail, by direction (Fourier histogram)"),
-        Source("words", "Words", "text", "The words that captions share (TF-IDF)"),
-        Source("meaning", "Meaning", "text", "What the captions mean (sentence embedding)"),
+        Source("hsv", "Hues", "colour", "How much of each hue, saturation and brightness (HSV histogram)", 0.25),
+        Source(
+            "rgb", "Colour patches", "colour", "Colours, weighted by how they stand out (weighted RGB histogram)", 0.25
+        ),
+        Source("hough", "Lines", "shape", "The direction and position of edges (Hough histogram)", 0.12),
+        Source("edges", "Edges", "shape", "The direction of edges (edge orientation histogram)", 0.12),
+        Source("fourier", "Texture", "texture", "Fine and coarse detail, by direction (Fourier histogram)", 0.12),
+        Source("words", "Words", "text", "The words that captions share (TF-IDF)", 1.3),
+        Source("meaning", "Meaning", "text", "What the captions mean (sentence embedding)", 1.3),
         Source("subject", "Subject", "subject", "What the picture shows (DINOv2 embedding)"),
         Source("regions", "Regions", "regions", "Its parts, and what they go with (Random Indexing)", default=False),
     )

@@ -21,4 +21,4 @@ def edge_histogram(pixels: Pixels) -> Floats:
     return shares(counts[:-1])
 
 
-MEASURE = ItemMeasure("edges", 1, edge_histogram, "l1")
+MEASURE = ItemMeasure("edges", 2, edge_histogram, "l1")

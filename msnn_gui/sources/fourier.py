@@ -30,4 +30,4 @@ def fourier_histogram(pixels: Pixels) -> Floats:
     return shares(np.bincount(_BINS, np.abs(spectrum.view(np.complex64)).ravel())[:BINS])
 
 
-MEASURE = ItemMeasure("fourier", 1, fourier_histogram, "l1")
+MEASURE = ItemMeasure("fourier", 2, fourier_histogram, "l1")

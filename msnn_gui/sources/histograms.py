@@ -26,5 +26,5 @@ def gradients(pixels: Pixels) -> tuple[Floats, Floats]:
 
 
 def shares(counts: np.ndarray) -> Floats:
-    """Counts as shares of their sum. With nothing counted, as in a blank image, all are zero."""
-    return (counts.ravel() / (counts.sum() or 1)).astype(np.float32)
+    """The square root of each bin's share, so that a sky does not drown all else. A blank image gives zeros."""
+    return np.sqrt(counts.ravel() / (counts.sum() or 1)).astype(np.float32)

@@ -28,4 +28,4 @@ def hough_histogram(pixels: Pixels) -> Floats:
     return shares(np.bincount(_BINS.take(nearest * len(_PIXELS) + _PIXELS), strength.ravel(), DIRECTIONS * OFFSETS))
 
 
-MEASURE = ItemMeasure("hough", 1, hough_histogram, "l1")
+MEASURE = ItemMeasure("hough", 2, hough_histogram, "l1")

@@ -12,4 +12,4 @@ def hsv_histogram(pixels: Pixels) -> Floats:
     return shares(cv2.calcHist([hsv], [0, 1, 2], None, [12, 3, 3], [0, 256] * 3))
 
 
-MEASURE = ItemMeasure("hsv", 1, hsv_histogram, "l1")
+MEASURE = ItemMeasure("hsv", 2, hsv_histogram, "l1")

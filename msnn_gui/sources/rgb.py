@@ -20,4 +20,4 @@ def weighted_rgb_histogram(pixels: Pixels) -> Floats:
     return shares(np.sqrt(counts.astype(np.float32)).reshape(-1, COLOURS).sum(axis=0))
 
 
-MEASURE = ItemMeasure("rgb", 1, weighted_rgb_histogram, "l1")
+MEASURE = ItemMeasure("rgb", 2, weighted_rgb_histogram, "l1")

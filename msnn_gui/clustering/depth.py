@@ -1,19 +1,14 @@
-"""The slow step of either method, from neighbour lists."""
-
-from collections.abc import Sequence
+"""How long each method needs the neighbour lists to be."""
 
 from msnn_gui.clustering.methods import SEARCH_DEPTH
-from msnn_gui.clustering.paper import PaperScores
-from msnn_gui.clustering.result import Indices, Scored
 from msnn_gui.errors import UserError
-from msnn_gui.progress import Progress
 
 PAPER_DEPTH = 200
 MOST_PAPER_ENTRIES = 250_000_000  # in all lists together, at four bytes each
 
 
 def depth_for(method: str, items: int, sources: int, k_max: int | None = None) -> int:
-    """How long the neighbour lists must be. Only the paper's method needs them as long as its largest cluster."""
+    """Only the paper's method needs lists as long as its largest cluster."""
     if method != "paper":
         return SEARCH_DEPTH
     affordable = max(min(MOST_PAPER_ENTRIES // (max(items, 1) * sources), 60_000), 2)
@@ -23,7 +18,3 @@ def depth_for(method: str, items: int, sources: int, k_max: int | None = None) -
             "The refined method has no such limit."
         )
     return max(min(max(k_max or 0, PAPER_DEPTH), affordable, items), 2)
-
-
-def score_lists(method: str, lists: Sequence[Indices], progress: Progress) -> Scored:
-    return PaperScores(lists, progress)
