@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from msnn_gui.clustering.methods import DEFAULT_METHOD, METHODS
-from msnn_gui.clustering.result import Controls, Indices
+from msnn_gui.clustering.result import Clustering, Controls, Indices
 from msnn_gui.progress import Progress
 from msnn_gui.project.arrangement import Arrangement, Arranger, Focus
 from msnn_gui.qt.jobs import Job
@@ -26,6 +27,7 @@ NAMING_BATCHES = (6, 20, 60, 200, 600)  # the classifier is slow, so the best cl
 class _Scored:
     analysis: "Analysis"
     scores: "Scores"
+    select: Callable[[Controls], Clustering]  # remembers its last answer, which is all that an edit needs
     namer: "Namer"
     arranger: Arranger
     focus: Focus | None
@@ -166,9 +168,7 @@ class Grouper(QObject):
                 before, self._shown_focus = self._shown_focus, scored.focus
                 self.refocused.emit(before)
 
-        self.arranging.follow(
-            lambda _: scored.arranger.arrange(scored.scores.select(controls), edits, scored.focus), show
-        )
+        self.arranging.follow(lambda _: scored.arranger.arrange(scored.select(controls), edits, scored.focus), show)
 
     def save(self) -> None:
         project, controls = self._workspace.project, self.controls
@@ -228,9 +228,10 @@ class Grouper(QObject):
             scores = score(analysis, cache, progress, method, sources, focus.images if focus else None)
             progress.report("Naming clusters")
             namer = earlier.namer if earlier and earlier.analysis is analysis else Namer(analysis, cache)
-            clusters = scores.select(controls or scores.defaults).clusters
+            select = lru_cache(maxsize=1)(scores.select)
+            clusters = select(controls or scores.defaults).clusters
             namer.study([cluster.members for cluster in clusters], progress, classify=False)
-            return _Scored(analysis, scores, namer, Arranger(scores, namer), focus)
+            return _Scored(analysis, scores, select, namer, Arranger(scores, namer), focus)
 
         self._awaited = True
         self.scoring.start(work, self._offer if unasked else self._adopt)

@@ -28,6 +28,7 @@ class SliderBar(QFrame):
             "refresh", "Reset sliders", "Back to the defaults", lambda: grouper.set_controls(None)
         )
         self._theta_hint, self._sizes_hint = ElidedLabel(role="hint"), ElidedLabel(role="hint")
+        self._theta_name = label(role="heading")
         for box in self._boxes:
             box.setKeyboardTracking(False)
             box.setCorrectionMode(QSpinBox.CorrectionMode.CorrectToNearestValue)
@@ -35,7 +36,7 @@ class SliderBar(QFrame):
             box.setAlignment(Qt.AlignmentFlag.AlignCenter)
             box.setFixedWidth(self.fontMetrics().horizontalAdvance("000000") + 14)
             box.valueChanged.connect(self._take_boxes)
-        theta = column(row(label("Detail θ", "heading"), None, self.theta_box), self.theta, self._theta_hint, spacing=1)
+        theta = column(row(self._theta_name, None, self.theta_box), self.theta, self._theta_hint, spacing=1)
         size_boxes = row(
             label("Size k", "heading"), None, self.smallest_box, label("to", "muted"), self.largest_box, spacing=6
         )
@@ -55,7 +56,9 @@ class SliderBar(QFrame):
 
     def _show_scores(self) -> None:
         scores = self._workspace.scores
-        method = METHODS[scores.method if scores else self._grouper.method]
+        name = scores.method if scores else self._grouper.method
+        method = METHODS[name]
+        self._theta_name.setText("Overlap θ" if name == "paper" else "Detail θ")
         self._theta_hint.setText(method.theta_hint)
         self._sizes_hint.setText(method.k_hint)
         explained(self.theta, "Theta", method.theta_hint)

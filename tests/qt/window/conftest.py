@@ -14,7 +14,7 @@ from msnn_gui.qt.window import MainWindow
 
 THEMES = {"apple": (205, 40, 40), "forest": (30, 150, 60), "ocean": (30, 70, 210), "lemon": (235, 215, 40)}
 EACH = 24
-PATIENCE = 20_000  # milliseconds; the first run compiles the kernels
+PATIENCE = 120_000  # milliseconds; the first run compiles the kernels
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 
@@ -31,7 +31,7 @@ def originals(tmp_path_factory):
             stripes = 0.8 + 0.2 * np.sin((x * np.cos(angle) + y * np.sin(angle)) * 0.8 + random.uniform(0, 6))
             pixels = stripes[..., None] * (colour + random.normal(0, 6, 3)) + random.normal(0, 4, (48, 64, 3))
             Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(folder / f"{theme[0]}{number:02}.png")
-            rows.append((f"{theme[0]}{number:02}.png", f"{theme} {random.choice(['large', 'small', 'old', 'new'])}"))
+            rows.append((f"{theme[0]}{number:02}.png", f"{theme} {''.join(random.choice(list('bcdfghjklm'), 8))}"))
     with (folder / "captions.csv").open("w", newline="") as table:
         csv.writer(table).writerows(rows)
     return folder

@@ -43,7 +43,7 @@ def test_a_dropped_picture_finds_its_like(browsing, photos, tmp_path):
 def test_results_can_be_clustered_on_their_own(browsing):
     user, whole = browsing, browsing.workspace.scores
     user.press("Ctrl+F")
-    user.type("large")
+    user.type("0")
     user.press("Return")
     found = set(user.listing.results.images)
     user.click(user.browser.scope.cluster_button)
