@@ -13,7 +13,7 @@ from msnn_gui.qt import system_libraries
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-SECONDS_TO_STOP = 0.6
+SECONDS_TO_STOP = 0.3
 
 
 def main(arguments: list[str] | None = None) -> int:

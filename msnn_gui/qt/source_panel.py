@@ -45,9 +45,10 @@ class SourcePanel(QWidget):
 
     def _usable(self) -> list[str]:
         """Those that are ready, on their way, or can be asked for."""
-        analysis = self._workspace.analysis
+        analysis, collection = self._workspace.analysis, self._workspace.collection
         if analysis is None:
-            return list(SOURCES)
+            captioned = collection is None or collection.captions.origins
+            return [name for name, source in SOURCES.items() if captioned or source.modality != "text"]
         present = analysis.sources if analysis.complete else analysis.store.measures
         return list(dict.fromkeys([*present, *(name for name in SOURCES if name not in DEFAULT_SOURCES)]))
 
