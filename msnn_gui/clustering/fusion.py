@@ -12,9 +12,9 @@ from msnn_gui.clustering.view import Floats
 from msnn_gui.compiled import kernel
 from msnn_gui.progress import Progress, parallel_map, spans
 
-RANK_POWER = 0.75
-CONSENSUS_POWER = 1.75  # above 1, a neighbour under several sources outweighs as many under one each
-LINKS = 48  # that each item keeps
+RANK_POWER = 0.4
+CONSENSUS_POWER = 2.4  # above 1, a neighbour under several sources outweighs as many under one each
+LINKS = 40  # that each item keeps
 
 
 def fuse(lists: Sequence[Indices], weights: Floats, progress: Progress) -> tuple[Indices, Floats]:

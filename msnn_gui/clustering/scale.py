@@ -1,78 +1,78 @@
-"""Choosing how fine the clusters are, from a ladder of modularity resolutions."""
+"""Choosing how fine the clusters are: one rung of a ladder of resolutions, then joining what that rung cut apart.
+
+The constants were fitted to ARI on the quality suite and on random subsets of its classes (docs/methods.md).
+"""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from msnn_gui.clustering.communities import communities, contracted, likeness
+from msnn_gui.clustering.communities import cohesion, communities, contracted, likeness, renumbered
 from msnn_gui.clustering.result import Indices
-from msnn_gui.compiled import kernel
 from msnn_gui.progress import Progress, parallel_map
 
-RESOLUTIONS = np.geomspace(0.25, 40, 23)
-RUNS = 2
-# Of: ln resolution, its square, likeness to the finer and to the coarser rungs, mean SR, ln leakage.
-MERIT = np.array([8.0, -3.3, 35.0, 25.0, 20.0, -14.0])
+RUNGS = np.geomspace(0.25, 40, 23)
+RUNGS_SUIT_ITEMS = 5000  # for more, the whole ladder moves up with the square root of their number
+RUNS = 2  # searches on each rung
+LOOKAHEAD = 3  # finer rungs that a stable partition resembles
+
+LIKELIEST_RUNG = 9.4
+PRIOR_WEIGHT = 2.75
+STABILITY_WEIGHT = 40.0
+LEAKAGE_WEIGHT = 23.0
+LARGEST_SHARE = 0.92  # of all links; one community with more is no partition
 
 
-def ladder(graph: Any, links: Indices, atoms: Indices, progress: Progress) -> tuple[list[Indices], NDArray[np.float64]]:
-    coarse, sizes = contracted(graph, atoms), np.bincount(atoms, graph.sum(axis=1) > 0)
-    total = float(coarse.sum())
-    jobs = [(rung, run) for rung in range(len(RESOLUTIONS)) for run in range(RUNS)]
+def choose_scale(graph: Any, atoms: Indices, progress: Progress) -> tuple[Indices, float]:
+    """The best partition of the items, keeping atoms whole, and its resolution."""
+    coarse = contracted(graph, atoms)
+    volumes, total = coarse.sum(axis=1), float(coarse.sum())
+    resolutions = RUNGS * max(len(atoms) / RUNGS_SUIT_ITEMS, 1) ** 0.5
 
-    def climb(job: tuple[int, int]) -> tuple[Indices, float, float, float]:
-        labels = communities(coarse, RESOLUTIONS[job[0]] / total, job[0] + 100 * job[1])
+    def search(rung: int) -> list[Indices]:
+        return [communities(coarse, resolutions[rung] / total, rung + 100 * run) for run in range(RUNS)]
+
+    found = list(parallel_map(search, range(len(RUNGS)), progress, "Finding groups"))
+
+    def merit(rung: int) -> float:
+        finer = [found[min(rung + step, len(found) - 1)] for step in range(1, LOOKAHEAD + 1)]
+        stability = [
+            likeness(labels, others[(run + step) % RUNS], volumes)
+            for run, labels in enumerate(found[rung])
+            for step, others in enumerate(finer, 1)
+        ]
+        leakage = [np.log(1.03 - cohesion(coarse, labels)) for labels in found[rung]]
+        unlikeliness = np.log(RUNGS[rung] / LIKELIEST_RUNG) ** 2
+        return STABILITY_WEIGHT * np.mean(stability) - LEAKAGE_WEIGHT * np.mean(leakage) - PRIOR_WEIGHT * unlikeliness
+
+    def modularity(labels: Indices) -> float:
         between = contracted(coarse, labels)
-        chance = float(np.square(between.sum(axis=1) / total).sum())
-        return labels, float(between.trace()) / total, chance, _mean_sr(links, labels[atoms])
+        return between.trace() - resolutions[best] * np.square(between.sum(axis=1)).sum() / total
 
-    found = list(parallel_map(climb, jobs, progress, "Finding groups"))
-    partitions = [one[0] for one in found]
-    inside, chance, sr = np.array([one[1:] for one in found]).reshape(-1, RUNS, 3).transpose(2, 0, 1)
-    last = len(RESOLUTIONS) - 1
-    features = np.zeros((last + 1, 8))
-    for rung in range(last + 1):
-        for column, steps in ((2, (1, 2, 3)), (3, (-1, -2, -3))):
-            features[rung, column] = np.mean(
-                [
-                    likeness(
-                        partitions[rung * RUNS + run],
-                        partitions[np.clip(rung + step, 0, last) * RUNS + (run + step) % RUNS],
-                        sizes,
-                    )
-                    for step in steps
-                    for run in range(RUNS)
-                ]
-            )
-    features[:, 0] = np.log(RESOLUTIONS)
-    features[:, 1] = features[:, 0] ** 2
-    features[:, 4] = (sr * (1 - chance)).mean(axis=1)
-    features[:, 5] = np.log(1.03 - (inside - chance) / np.maximum(1 - chance, 1e-9)).mean(axis=1)
-    features[:, 6] = chance.max(axis=1)
-    features[:, 7] = (inside - chance).mean(axis=1)
-    best = (inside - RESOLUTIONS[:, None] * chance).argmax(axis=1)
-    return [partitions[rung * RUNS + run] for rung, run in enumerate(best)], features
+    real = [rung for rung, runs in enumerate(found) if np.bincount(runs[0], volumes).max() < LARGEST_SHARE * total]
+    best = max(real or [len(found) - 1], key=merit)
+    return max(found[best], key=modularity)[atoms], float(resolutions[best])
 
 
-def choose_scale(graph: Any, links: Indices, atoms: Indices, progress: Progress) -> tuple[Indices, float]:
-    partitions, features = ladder(graph, links, atoms, progress)
-    rung = int(np.argmax(features[:, :6] @ MERIT - 1e3 * np.maximum(features[:, 6] - 0.85, 0)))
-    return partitions[rung][atoms], float(RESOLUTIONS[rung])
-
-
-@kernel
-def _mean_sr(links: Indices, labels: Indices) -> float:
-    sizes = np.zeros(len(labels), dtype=np.int64)
-    for label in labels:
-        sizes[label] += 1
-    total, count = 0.0, 0
-    for item in range(0, len(labels), 1 + len(labels) // 5000):
-        if links[item, 0] >= 0:
-            depth, hits = min(max(sizes[labels[item]] - 1, 1), links.shape[1]), 0
-            for other in links[item, :depth]:
-                hits += other >= 0 and labels[other] == labels[item]
-            chance = (sizes[labels[item]] - 1) / (len(labels) - 1)
-            total += (hits / depth - chance) / max(1 - chance, 1e-9)
-            count += 1
-    return total / max(count, 1)
+def rejoined(graph: Any, labels: Indices) -> Indices:
+    """Modularity cuts a large class into pieces of the usual size. They link to each other, and to little else."""
+    between = contracted(graph, labels)
+    while True:
+        volumes, pairs = between.sum(axis=1).astype(np.float64), between.tocoo()
+        outward = volumes - between.diagonal()
+        smaller = np.minimum(volumes[pairs.row], volumes[pairs.col])
+        both = volumes[pairs.row] + volumes[pairs.col]
+        leakage = (outward[pairs.row] + outward[pairs.col] - 2 * pairs.data) / both + 0.01
+        rest = np.maximum(1 - both / volumes.sum(), 1e-3)
+        spill = 0.14 * (40 / smaller) ** 1.5  # a cluster with few members must link to others; each brings 2 of volume
+        bond = (pairs.row < pairs.col) * pairs.data / smaller / (0.68 * (leakage / rest**2.3 + spill))
+        if not (bond > 1).any():
+            return labels
+        targets, busy = np.arange(len(volumes)), np.zeros(len(volumes), dtype=bool)
+        for pair in np.argsort(-bond)[: np.count_nonzero(bond > 1)]:
+            first, second = pairs.row[pair], pairs.col[pair]
+            if not (busy[first] or busy[second]):
+                targets[second] = first
+            busy[first] = busy[second] = True
+        merged = renumbered(targets)
+        between, labels = contracted(between, merged), merged[labels]

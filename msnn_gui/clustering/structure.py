@@ -12,17 +12,15 @@ from msnn_gui.clustering.communities import communities, contracted, improved
 from msnn_gui.clustering.confirmation import confirm
 from msnn_gui.clustering.fusion import fuse, graph_of
 from msnn_gui.clustering.hierarchy import FINE_LEVELS, nested_levels
-from msnn_gui.clustering.judge import Judge
 from msnn_gui.clustering.methods import SEARCH_DEPTH
 from msnn_gui.clustering.result import Indices
-from msnn_gui.clustering.scale import choose_scale
+from msnn_gui.clustering.scale import choose_scale, rejoined
 from msnn_gui.clustering.trust import Prior, trust
 from msnn_gui.clustering.view import Floats
 from msnn_gui.progress import Progress, parallel_map
 
 ATOM_LINKS = 8
 ITEMS_PER_ATOM_RESOLUTION = 8  # gives atoms of about five items
-LOCAL_POWER = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,21 +45,16 @@ def find_structure(lists: Sequence[Indices], priors: Sequence[Prior], progress: 
     items = len(lists[0])
     depth = int(np.clip(items // 3, 4, SEARCH_DEPTH))
     sources = list(parallel_map(lambda one: confirm(one, depth), lists, progress, "Weighing the sources"))
-    trusted = trust(sources, priors)
+    trusted = trust(sources, priors, progress)
     if not trusted.any():
         nothing = sparse.csr_array((items, items), dtype=np.float32)
         return Structure(nothing, np.zeros(items, np.int32), np.zeros((FINE_LEVELS + 1, 1), np.int32), 0)
-    used = np.flatnonzero(trusted)
-    confirmed = [sources[number].lists for number in used]
-    confidences = np.array([sources[number].confidence for number in used])
-    weights = confidences * trusted[used, None].astype(np.float32)
+    used = np.flatnonzero(trusted.any(axis=1))
+    confidence = np.max([sources[number].confidence * (trusted[number] > 0) for number in used], axis=0)
     progress.report("Linking neighbours")
-    graph, links, atoms = _linked(confirmed, weights, confidences.max(axis=0), progress)
-    labels, resolution = choose_scale(graph, links, atoms, progress)
-    if len(used) > 1 and LOCAL_POWER:
-        weights *= _selected_by_cluster([lists[number] for number in used], labels)
-        graph, links, atoms = _linked(confirmed, weights, confidences.max(axis=0), progress)
-    labels = improved(graph, labels, resolution / float(graph.sum()), np.random.default_rng(0))
+    graph, atoms = _linked([sources[number].lists for number in used], trusted[used], confidence, progress)
+    labels, resolution = choose_scale(graph, atoms, progress)
+    labels = rejoined(graph, improved(graph, labels, resolution / float(graph.sum()), np.random.default_rng(0)))
     _, examples, cells = np.unique(labels.astype(np.int64) * items + atoms, return_index=True, return_inverse=True)
     cells = cells.astype(np.int32)
     return Structure(graph, cells, *nested_levels(contracted(graph, cells), labels[examples], resolution, progress))
@@ -69,17 +62,10 @@ def find_structure(lists: Sequence[Indices], priors: Sequence[Prior], progress: 
 
 def _linked(
     lists: Sequence[Indices], weights: Floats, confidence: Floats, progress: Progress
-) -> tuple[Any, Indices, Indices]:
-    """The fused graph, each item's links in order, and atoms: tiny communities that stand in for their items."""
+) -> tuple[Any, Indices]:
+    """The fused graph, and atoms: tiny communities that stand in for their items."""
     links, strengths = fuse(lists, weights / np.maximum(weights.sum(axis=0), 1e-12) * confidence, progress)
     strengths *= (confidence / np.maximum(strengths.sum(axis=1), 1e-12))[:, None]
     closest = graph_of(links[:, :ATOM_LINKS], strengths[:, :ATOM_LINKS])
     resolution = max(np.count_nonzero(confidence) / ITEMS_PER_ATOM_RESOLUTION, 8)
-    return graph_of(links, strengths), links, communities(closest, resolution / float(closest.sum()))
-
-
-def _selected_by_cluster(lists: Sequence[Indices], labels: Indices) -> Floats:
-    """Sources × items: how well each source holds the item's cluster together, against the source that does best."""
-    clusters = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
-    cohesions = np.maximum(Judge(lists)(clusters).cohesions, 0.01)
-    return ((cohesions / cohesions.max(axis=1, keepdims=True)) ** LOCAL_POWER).astype(np.float32)[labels].T
+    return graph_of(links, strengths), communities(closest, resolution / float(closest.sum()))
