@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from msnn_gui.clustering.partition import partition
@@ -17,15 +18,22 @@ CONSENSUS_POWER = 2.4  # above 1, a neighbour under several sources outweighs as
 LINKS = 40  # that each item keeps
 
 
-def fuse(lists: Sequence[Indices], weights: Floats, progress: Progress) -> tuple[Indices, Floats]:
-    """Each item's strongest links, strongest first, and their strengths. `weights` is sources × items."""
+def fuse(
+    lists: Sequence[Indices], weights: Floats, absent: NDArray[np.bool_], progress: Progress
+) -> tuple[Indices, Floats]:
+    """Each item's strongest links, strongest first, and their strengths. `weights` and `absent` are sources × items."""
     items, depth = len(lists[0]), max(one.shape[1] for one in lists)
     by_rank = (np.log((depth + 1) / np.arange(1, depth + 1)) ** RANK_POWER).astype(np.float32)
+    silences = {n: silent for n, silent in enumerate(absent) if silent.any()}
 
     def votes(span: tuple[int, int]) -> tuple[Indices, Floats]:
         rows = slice(*span)
         ends = np.hstack([one[rows, 1:] for one in lists])
         sizes = np.hstack([weights[n, rows, None] * by_rank[1 : one.shape[1]] for n, one in enumerate(lists)])
+        if silences:
+            # Or items that all have captions would be closer than a pair of which one has none.
+            unable = sum(weights[n, rows, None] * silent[ends] for n, silent in silences.items())
+            sizes /= np.maximum(1 - unable / np.maximum(weights[:, rows].sum(axis=0), 1e-9)[:, None], 0.2)
         return _strongest(np.arange(len(ends) + 1) * ends.shape[1], ends.ravel(), sizes.ravel(), items, depth)
 
     ends, sizes = map(np.concatenate, zip(*parallel_map(votes, spans(items, 2048), progress), strict=True))

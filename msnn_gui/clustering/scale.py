@@ -18,8 +18,9 @@ LOOKAHEAD = 3  # finer rungs that a stable partition resembles
 
 LIKELIEST_RUNG = 9.4
 PRIOR_WEIGHT = 2.75
-STABILITY_WEIGHT = 40.0
+STABILITY_WEIGHT = 50.0
 LEAKAGE_WEIGHT = 23.0
+VOLUME_PER_RESOLUTION = 80  # each item brings 2 of volume
 LARGEST_SHARE = 0.92  # of all links; one community with more is no partition
 
 
@@ -35,7 +36,7 @@ def choose_scale(graph: Any, atoms: Indices, progress: Progress) -> tuple[Indice
     found = list(parallel_map(search, range(len(RUNGS)), progress, "Finding groups"))
 
     def merit(rung: int) -> float:
-        finer = [found[min(rung + step, len(found) - 1)] for step in range(1, LOOKAHEAD + 1)]
+        finer = found[rung + 1 : rung + 1 + LOOKAHEAD]
         stability = [
             likeness(labels, others[(run + step) % RUNS], volumes)
             for run, labels in enumerate(found[rung])
@@ -49,8 +50,10 @@ def choose_scale(graph: Any, atoms: Indices, progress: Progress) -> tuple[Indice
         between = contracted(coarse, labels)
         return between.trace() - resolutions[best] * np.square(between.sum(axis=1)).sum() / total
 
-    real = [rung for rung, runs in enumerate(found) if np.bincount(runs[0], volumes).max() < LARGEST_SHARE * total]
-    best = max(real or [len(found) - 1], key=merit)
+    # Near the atoms' own resolution every partition is stable, because nothing is left to split.
+    rungs = np.flatnonzero(resolutions[:-LOOKAHEAD] <= max(total / VOLUME_PER_RESOLUTION, 1.3)).tolist()
+    real = [rung for rung in rungs if np.bincount(found[rung][0], volumes).max() < LARGEST_SHARE * total]
+    best = max(real or rungs[-1:], key=merit)
     return max(found[best], key=modularity)[atoms], float(resolutions[best])
 
 
@@ -64,7 +67,7 @@ def rejoined(graph: Any, labels: Indices) -> Indices:
         both = volumes[pairs.row] + volumes[pairs.col]
         leakage = (outward[pairs.row] + outward[pairs.col] - 2 * pairs.data) / both + 0.01
         rest = np.maximum(1 - both / volumes.sum(), 1e-3)
-        spill = 0.14 * (40 / smaller) ** 1.5  # a cluster with few members must link to others; each brings 2 of volume
+        spill = 0.14 * (40 / smaller) ** 1.5  # a cluster with few members must link to others
         bond = (pairs.row < pairs.col) * pairs.data / smaller / (0.68 * (leakage / rest**2.3 + spill))
         if not (bond > 1).any():
             return labels

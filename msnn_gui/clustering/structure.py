@@ -16,7 +16,6 @@ from msnn_gui.clustering.methods import SEARCH_DEPTH
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.scale import choose_scale, rejoined
 from msnn_gui.clustering.trust import Prior, trust
-from msnn_gui.clustering.view import Floats
 from msnn_gui.progress import Progress, parallel_map
 
 ATOM_LINKS = 8
@@ -52,20 +51,17 @@ def find_structure(lists: Sequence[Indices], priors: Sequence[Prior], progress: 
     used = np.flatnonzero(trusted.any(axis=1))
     confidence = np.max([sources[number].confidence * (trusted[number] > 0) for number in used], axis=0)
     progress.report("Linking neighbours")
-    graph, atoms = _linked([sources[number].lists for number in used], trusted[used], confidence, progress)
+    weights = trusted[used] / np.maximum(trusted.sum(axis=0), 1e-12) * confidence
+    absent = np.array([lists[number][:, 1] < 0 for number in used])
+    links, strengths = fuse([sources[number].lists for number in used], weights, absent, progress)
+    strengths *= (confidence / np.maximum(strengths.sum(axis=1), 1e-12))[:, None]
+    graph, closest = graph_of(links, strengths), graph_of(links[:, :ATOM_LINKS], strengths[:, :ATOM_LINKS])
+    # Atoms are tiny communities that stand in for their items while the scale is chosen.
+    atoms = communities(
+        closest, max(np.count_nonzero(confidence) / ITEMS_PER_ATOM_RESOLUTION, 8) / float(closest.sum())
+    )
     labels, resolution = choose_scale(graph, atoms, progress)
     labels = rejoined(graph, improved(graph, labels, resolution / float(graph.sum()), np.random.default_rng(0)))
     _, examples, cells = np.unique(labels.astype(np.int64) * items + atoms, return_index=True, return_inverse=True)
     cells = cells.astype(np.int32)
     return Structure(graph, cells, *nested_levels(contracted(graph, cells), labels[examples], resolution, progress))
-
-
-def _linked(
-    lists: Sequence[Indices], weights: Floats, confidence: Floats, progress: Progress
-) -> tuple[Any, Indices]:
-    """The fused graph, and atoms: tiny communities that stand in for their items."""
-    links, strengths = fuse(lists, weights / np.maximum(weights.sum(axis=0), 1e-12) * confidence, progress)
-    strengths *= (confidence / np.maximum(strengths.sum(axis=1), 1e-12))[:, None]
-    closest = graph_of(links[:, :ATOM_LINKS], strengths[:, :ATOM_LINKS])
-    resolution = max(np.count_nonzero(confidence) / ITEMS_PER_ATOM_RESOLUTION, 8)
-    return graph_of(links, strengths), communities(closest, resolution / float(closest.sum()))

@@ -43,7 +43,9 @@ def trust(sources: Sequence[Confirmed], priors: Sequence[Prior], progress: Progr
     kept = kept[~np.triu(agreement[np.ix_(kept, kept)] > COPY, 1).any(axis=0)]
     count, labels = connected_components(convincing[np.ix_(kept, kept)])
     weights = np.zeros((len(sources), len(sources[0].lists)), dtype=np.float32)
-    for number, belief in _beliefs([kept[labels == n].tolist() for n in range(count)], sources, priors, progress).items():
+    for number, belief in _beliefs(
+        [kept[labels == n].tolist() for n in range(count)], sources, priors, progress
+    ).items():
         weights[number] = belief * sources[number].confidence
     believed = np.flatnonzero(weights.any(axis=1))
     agreement = agreement[np.ix_(believed, believed)]
