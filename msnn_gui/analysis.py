@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from msnn_gui.clustering.methods import SEARCH_DEPTH
 from msnn_gui.clustering.neighbours import nearest
@@ -24,8 +25,9 @@ class SourceStore:
 
     def __init__(self, collection: Collection, cache: Cache, measures: dict[str, Measure]) -> None:
         self.collection, self.measures, self._cache = collection, measures, cache
-        contents = [(picture.digest, picture.caption) for picture in collection.pictures]
-        self.order = np.array(sorted(range(len(contents)), key=contents.__getitem__), dtype=np.int32)
+        captions = [xxh3_64_intdigest(one.caption.encode(errors="surrogatepass")) for one in collection.pictures]
+        digests = [xxh3_64_intdigest(one.digest.encode()) for one in collection.pictures]
+        self.order = np.lexsort(np.array([captions, digests], dtype=np.uint64)).astype(np.int32)
         self._views: dict[str, View] = {}
         self._lists: dict[str, Indices] = {}
         self._keys: dict[str, str] = {}

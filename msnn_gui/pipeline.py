@@ -24,7 +24,7 @@ from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, SOURCES, describe
 from msnn_gui.sources.measure import Measure, Pixels, fingerprint, measure_of
 
-STRUCTURES = "structure/1"
+STRUCTURES = "structure/2"
 WORTH_A_PREVIEW = 150  # images waiting for a slow source; fewer are done before anyone has looked at a preview
 
 

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from msnn_gui.cli.options import add_folder_arguments, check_output, collection_json, opened, write_json
+from msnn_gui.cli.options import add_folder_arguments, check_output, opened, write_json
 from msnn_gui.clustering.methods import DEFAULT_METHOD, METHODS
 from msnn_gui.clustering.result import Controls, check_controls, chosen_controls
 from msnn_gui.collection.cache import Cache
@@ -13,6 +13,9 @@ from msnn_gui.explore.names import Namer
 from msnn_gui.models.weights import use_folder
 from msnn_gui.pipeline import Analysis, Scores, analyse, score
 from msnn_gui.progress import Progress
+from msnn_gui.project.arrangement import Arranger
+from msnn_gui.project.exports.document import document
+from msnn_gui.project.exports.model import Contents
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, SOURCES
 
 
@@ -70,25 +73,12 @@ def run(arguments: Namespace, progress: Progress) -> None:
     check_output(arguments.out)
     collection, cache = opened(arguments, progress)
     analysis, scores, controls = clustered(arguments, collection, cache, progress)
-    clustering = scores.select(controls)
-    members = [cluster.members for cluster in clustering.clusters]
-    namer = Namer(analysis, cache)
-    namer.study(members, progress)
-    result = collection_json(collection)
-    for image, label in zip(result["images"], clustering.labels.tolist(), strict=True):
-        image["cluster"] = None if label < 0 else label
-    result["settings"] = {"method": scores.method, "sources": scores.sources, **vars(controls)}
-    result["clusters"] = [
-        {
-            "id": position,
-            "name": name,
-            "score": round(cluster.score, 3),
-            "sources": [scores.sources[source] for source in cluster.sources],
-            "members": [collection.pictures[image].file for image in cluster.members.tolist()],
-        }
-        for position, (cluster, name) in enumerate(zip(clustering.clusters, namer(members), strict=True))
-    ]
-    write_json(arguments.out, result)
-    images, grouped = len(collection.pictures), int((clustering.labels >= 0).sum())
-    advice = "" if members else f" None of {controls.k_min} to {controls.k_max} images stands out from chance."
-    print(f"{len(members):,} groups hold {grouped:,} of {images:,} images.{advice}", file=sys.stderr)
+    clustering, namer = scores.select(controls), Namer(analysis, cache)
+    namer.study([cluster.members for cluster in clustering.clusters], progress)
+    result = document(Contents.of(collection, cache, Arranger(scores, namer).arrange(clustering)))
+    write_json(
+        arguments.out, result | {"settings": {"method": scores.method, "sources": scores.sources, **vars(controls)}}
+    )
+    count, grouped = len(clustering.clusters), int((clustering.labels >= 0).sum())
+    advice = "" if count else f" No set of {controls.k_min} to {controls.k_max} images stands out from chance."
+    print(f"{count:,} clusters hold {grouped:,} of {len(collection.pictures):,} images.{advice}", file=sys.stderr)

@@ -12,7 +12,6 @@ from msnn_gui.collection.choices import recalled_choice
 from msnn_gui.collection.formats import looks_like_image_name
 from msnn_gui.collection.model import CaptionChoice, Collection, os_reason
 from msnn_gui.collection.opening import open_collection
-from msnn_gui.collection.report import collection_json as collection_json
 from msnn_gui.collection.report import json_bytes
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress

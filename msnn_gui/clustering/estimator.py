@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from msnn_gui.clustering.depth import depth_for
+from msnn_gui.clustering.given_lists import checked_lists
 from msnn_gui.clustering.methods import METHODS
-from msnn_gui.clustering.neighbours import checked_lists, nearest
+from msnn_gui.clustering.neighbours import nearest
 from msnn_gui.clustering.paper import PaperScores
 from msnn_gui.clustering.refined import RefinedScores
 from msnn_gui.clustering.result import Clustering, Indices, Scored, check_controls, chosen_controls

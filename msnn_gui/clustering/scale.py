@@ -12,8 +12,7 @@ from msnn_gui.clustering.result import Indices
 from msnn_gui.progress import Progress, parallel_map
 
 RUNGS = np.geomspace(0.25, 40, 23)
-RUNGS_SUIT_ITEMS = 5000  # for more, the whole ladder moves up with the square root of their number
-RUNS = 2  # searches on each rung
+RUNGS_SUIT_ITEMS = 5000  # for more, the ladder moves up with the fourth root of their number
 LOOKAHEAD = 3  # finer rungs that a stable partition resembles
 
 LIKELIEST_RUNG = 9.4
@@ -28,17 +27,18 @@ def choose_scale(graph: Any, atoms: Indices, progress: Progress) -> tuple[Indice
     """The best partition of the items, keeping atoms whole, and its resolution."""
     coarse = contracted(graph, atoms)
     volumes, total = coarse.sum(axis=1), float(coarse.sum())
-    resolutions = RUNGS * max(len(atoms) / RUNGS_SUIT_ITEMS, 1) ** 0.5
+    resolutions = RUNGS * max(len(atoms) / RUNGS_SUIT_ITEMS, 1) ** 0.25
+    runs = 2 if len(atoms) <= RUNGS_SUIT_ITEMS else 1  # on each rung; among many items, luck averages out
 
     def search(rung: int) -> list[Indices]:
-        return [communities(coarse, resolutions[rung] / total, rung + 100 * run) for run in range(RUNS)]
+        return [communities(coarse, resolutions[rung] / total, rung + 100 * run) for run in range(runs)]
 
     found = list(parallel_map(search, range(len(RUNGS)), progress, "Finding groups"))
 
     def merit(rung: int) -> float:
         finer = found[rung + 1 : rung + 1 + LOOKAHEAD]
         stability = [
-            likeness(labels, others[(run + step) % RUNS], volumes)
+            likeness(labels, others[(run + step) % runs], volumes)
             for run, labels in enumerate(found[rung])
             for step, others in enumerate(finer, 1)
         ]

@@ -14,6 +14,7 @@ from msnn_gui.clustering.view import Floats
 from msnn_gui.progress import Progress, parallel_map
 
 COPY = 0.9  # the agreement above which two sources are one
+NEAR_COPY = 0.55  # and above which one deserves no higher prior than the other
 AGREEMENT_POWER = 0.6
 SHARING_POWER = 2.3
 
@@ -54,7 +55,9 @@ def trust(sources: Sequence[Confirmed], priors: Sequence[Prior], progress: Progr
     np.fill_diagonal(twins, 1)
     for place, number in enumerate(believed):
         merit = quality[place] ** AGREEMENT_POWER * (sources[number].sharing + 0.01) ** SHARING_POWER
-        weights[number] *= priors[number].weight * merit / twins[place].sum()
+        prior = min(priors[other].weight for other in believed[agreement[place] > NEAR_COPY])
+        prior **= max(1 - quality[place] ** 2, 0)  # it fades before strong evidence
+        weights[number] *= prior * merit / twins[place].sum()
     return weights
 
 
@@ -62,8 +65,12 @@ def _beliefs(
     groups: list[list[int]], sources: Sequence[Confirmed], priors: Sequence[Prior], progress: Progress
 ) -> dict[int, NDArray[np.number]]:
     """The best camp is believed, and so is any other that finds its groups where the believed ones find none."""
-    everyone = [number for group in groups for number in group]
-    solid = dict(zip(everyone, parallel_map(solidity, [sources[n] for n in everyone], progress), strict=True))
+    everyone = sorted((number for group in groups for number in group), key=lambda number: -sources[number].sharing)
+    solid: dict[int, Floats] = {}
+    for batch in (everyone[:2], everyone[2:]):
+        solid.update(zip(batch, parallel_map(solidity, [sources[number] for number in batch], progress), strict=True))
+        if len(groups) == 1 and any(_overall(one) > PLAINLY_SOLID for one in solid.values()):
+            return dict.fromkeys(everyone, np.ones(1))  # the usual case, which the rest would only confirm
     chosen: list[_Camp] = []
     for camp in sorted((_camp(one, priors, solid) for one in groups), key=lambda camp: camp.standing, reverse=True):
         if camp.solid.any() and (not chosen or _complements(camp.solid, np.max([one.solid for one in chosen], axis=0))):
@@ -80,11 +87,15 @@ def _beliefs(
 
 def _camp(members: list[int], priors: Sequence[Prior], solid: dict[int, Floats]) -> _Camp:
     witnesses = len({priors[number].family or number for number in members})
-    overall = max(float(solid[number].sum()) / max(np.count_nonzero(solid[number]), 1) for number in members)
+    overall = max(_overall(solid[number]) for number in members)
     best = np.max([solid[number] for number in members], axis=0)
     heard = (best > PLAINLY_SOLID) | (witnesses > 1 or overall > SOLID)
     standing = (witnesses, overall > SOLID, max(priors[number].weight for number in members), overall)
     return _Camp(members, standing, overall, best * heard)
+
+
+def _overall(solid: Floats) -> float:
+    return float(solid.sum()) / max(int(np.count_nonzero(solid)), 1)
 
 
 def _complements(solid: Floats, believed: Floats) -> bool:

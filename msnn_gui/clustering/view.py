@@ -13,7 +13,7 @@ from msnn_gui.compiled import kernel
 Floats = NDArray[np.float32]
 Metric = Literal["cosine", "l1", "l2"]
 
-TILE = 512  # items whose distances are summed together; their columns stay in the processor's cache
+TILE = 256  # items whose distances are summed together; their columns stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +71,11 @@ class View:
             mean = self.similarities(asked[:: 1 + len(asked) // 16]).mean(axis=0)
         return np.where(self.present, mean, -np.inf).astype(np.float32)
 
-    def similarities(self, queries: Any) -> Floats:
+    def similarities(self, queries: Any, out: Floats | None = None) -> Floats:
         """Queries × items, for queries in the form of `rows`. Sparse rows that share nothing get -inf."""
+        result = np.empty((queries.shape[0], len(self)), dtype=np.float32) if out is None else out
         if self.metric == "cosine" and not self.is_sparse:
-            return queries @ self.rows.T
-        result = np.zeros((queries.shape[0], len(self)), dtype=np.float32)
+            return np.matmul(queries, self.rows.T, out=result)
         if self.is_sparse:
             columns = self._columns
             _sparse_products(
@@ -99,6 +99,7 @@ def _sparse_products(
 ) -> None:
     for query in range(len(result)):
         row = result[query]
+        row[:] = 0
         for entry in range(starts[query], starts[query + 1]):
             feature, value = features[entry], values[entry]
             for other in range(column_starts[feature], column_starts[feature + 1]):
@@ -109,24 +110,24 @@ def _sparse_products(
 
 @kernel
 def _negated_distances(queries: Floats, tiles: Floats, squared: bool, result: Floats) -> None:
-    """Four features at a time against a tile of items, which is the form that the compiler vectorises best."""
-    point = np.zeros(tiles.shape[1], dtype=np.float32)
-    total = np.empty(TILE, dtype=np.float32)
-    for number, tile in enumerate(tiles):
+    """`tiles` is tiles × features × items. Four features at a time against a tile is what vectorises best."""
+    _, features, width = tiles.shape
+    point, total = np.zeros(features, dtype=np.float32), np.empty(width, dtype=np.float32)
+    for tile in range(len(tiles)):
         for query in range(len(queries)):
             for feature in range(queries.shape[1]):
                 point[feature] = queries[query, feature]
-            total[:] = 0
-            for first in range(0, len(point), 4):
-                a, b, c, d = tile[first], tile[first + 1], tile[first + 2], tile[first + 3]
-                p, q, r, s = point[first], point[first + 1], point[first + 2], point[first + 3]
+            for i in range(width):
+                total[i] = 0
+            for k in range(0, features, 4):
+                p, q, r, s = point[k], point[k + 1], point[k + 2], point[k + 3]
+                a, b, c, d = tiles[tile, k], tiles[tile, k + 1], tiles[tile, k + 2], tiles[tile, k + 3]
                 if squared:
-                    for i in range(TILE):
+                    for i in range(width):
                         w, x, y, z = a[i] - p, b[i] - q, c[i] - r, d[i] - s
                         total[i] += w * w + x * x + y * y + z * z
                 else:
-                    for i in range(TILE):
+                    for i in range(width):
                         total[i] += abs(a[i] - p) + abs(b[i] - q) + abs(c[i] - r) + abs(d[i] - s)
-            piece = result[query, number * TILE : (number + 1) * TILE]
-            for i in range(len(piece)):
-                piece[i] = -total[i]
+            for i in range(min(width, result.shape[1] - tile * width)):
+                result[query, np.uint64(tile * width + i)] = -total[i]

@@ -4,10 +4,9 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-import safetensors.numpy
 from numpy.typing import NDArray
 
-from msnn_gui.models.runtime import Graph, load_once, standardised
+from msnn_gui.models.runtime import Graph, load_once, read_tensors, standardised
 from msnn_gui.progress import Progress
 
 Floats = NDArray[np.float32]
@@ -26,7 +25,7 @@ def load_dino(progress: Progress) -> "Dino":
 
 class Dino:
     def __init__(self, content: bytes) -> None:
-        weights = safetensors.numpy.load(content)
+        weights = read_tensors(content)
         table = weights["embeddings.position_embeddings"][0]
         side = round((len(table) - 1) ** 0.5)
         self._position_table = table[1:].reshape(side, side, WIDTH)

@@ -3,11 +3,10 @@
 import json
 
 import numpy as np
-import safetensors.numpy
 from numpy.typing import NDArray
 from PIL import Image
 
-from msnn_gui.models.runtime import Graph, load_once, standardised
+from msnn_gui.models.runtime import Graph, load_once, read_tensors, standardised
 from msnn_gui.progress import Progress
 
 SIDE = 176  # the size that these weights were trained at
@@ -22,7 +21,7 @@ class Classifier:
         settings = json.loads(configuration)
         self.labels: list[str] = [settings["id2label"][str(number)].split(",")[0] for number in range(1000)]
         graph = Graph()
-        self._session = graph.session(["image"], _network(graph, safetensors.numpy.load(content), settings["depths"]))
+        self._session = graph.session(["image"], _network(graph, read_tensors(content), settings["depths"]))
 
     def probabilities(self, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
         """One for each of `labels`. Safe from any thread."""

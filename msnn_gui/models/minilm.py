@@ -1,5 +1,6 @@
 """Sentence embeddings from all-MiniLM-L6-v2."""
 
+import json
 import unicodedata
 
 import numpy as np
@@ -26,12 +27,13 @@ def is_readable(text: str) -> bool:
 
 class MiniLM:
     def __init__(self, network: bytes, vocabulary: bytes) -> None:
-        from tokenizers import Tokenizer, Truncation
+        from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_str(vocabulary.decode())
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(LONGEST_TEXT)
-        self._tokenizer = tokenizer.compile()
+        settings = json.loads(vocabulary)
+        settings["padding"], settings["truncation"]["max_length"] = None, LONGEST_TEXT
+        tokenizer = Tokenizer.from_str(json.dumps(settings))
+        # tokenizers 1.0 has this step; transformers, if it shares the environment, holds it at an older release.
+        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
         self._session = open_session(network)
 
     def encode(self, text: str) -> NDArray[np.float32]:

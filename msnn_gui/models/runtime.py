@@ -1,8 +1,13 @@
 """Building ONNX graphs from bare weights, and running them."""
 
+import json
 import os
+import runpy
 import threading
 from collections.abc import Callable
+from functools import cache
+from importlib.metadata import distribution
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,8 +18,8 @@ from msnn_gui.progress import Progress
 
 Model = TypeVar("Model")
 
-IMAGENET_MEAN = np.float32([0.485, 0.456, 0.406])
-IMAGENET_DEVIATION = np.float32([0.229, 0.224, 0.225])
+IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], dtype=np.float32)
+IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], dtype=np.float32)
 
 _loaded: dict[str, Any] = {}
 _loading = threading.Lock()
@@ -51,40 +56,57 @@ def open_session(model: bytes, constants: dict[str, NDArray[Any]] | None = None)
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
+def read_tensors(content: bytes) -> dict[str, NDArray[np.float32]]:
+    """The 32-bit arrays of a safetensors file, in place. Its own library copies them while holding the GIL."""
+    start = 8 + int.from_bytes(content[:8], "little")
+    return {
+        name: np.ndarray(entry["shape"], "<f4", content, start + entry["data_offsets"][0])
+        for name, entry in json.loads(content[8:start]).items()
+        if entry.get("dtype") == "F32"
+    }
+
+
+@cache
+def _messages() -> Any:
+    """ONNX's protobuf classes alone. Importing the whole package would freeze the window for half a second."""
+    return SimpleNamespace(**runpy.run_path(str(distribution("onnx").locate_file("onnx/onnx_ml_pb2.py"))))
+
+
 class Graph:
     """A network written as calls: each adds one operator and returns the name of its output."""
 
     def __init__(self) -> None:
-        self._nodes: list[Any] = []
+        versions = [{"domain": "", "version": 20}, {"domain": "com.microsoft", "version": 1}]
+        self._model = _messages().ModelProto(ir_version=9, opset_import=versions, graph={"name": "network"})
         self._constants: dict[str, NDArray[Any]] = {}
 
-    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: int | float | list[int]) -> str:
         """`operator` may start with `com.microsoft.`; an array among the inputs becomes a constant."""
-        from onnx import helper
-
         domain, _, kind = operator.rpartition(".")
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output = f"value{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
+        output = f"value{len(self._model.graph.node)}"
+        node = self._model.graph.node.add(op_type=kind, domain=domain, input=names, output=[output])
+        for name, value in attributes.items():
+            field, code = {int: ("i", "INT"), float: ("f", "FLOAT"), list: ("ints", "INTS")}[type(value)]
+            node.attribute.add(name=name, type=code, **{field: value})
         return output
 
     def session(self, inputs: list[str], output: str) -> Any:
-        from onnx import TensorProto, helper
-
-        # The arrays go straight to the runtime: serialising them would hold the GIL long enough to stall the window.
-        placeholders = []
-        for name, array in self._constants.items():
-            tensor = TensorProto(name=name, dims=array.shape, data_type=helper.np_dtype_to_tensor_dtype(array.dtype))
-            tensor.data_location = TensorProto.EXTERNAL
-            tensor.external_data.add(key="location", value=name)
-            placeholders.append(tensor)
-        ends = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in (*inputs, output)]
-        graph = helper.make_graph(self._nodes, "network", ends[:-1], ends[-1:], placeholders)
-        versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(graph, opset_imports=versions, ir_version=9)
-        return open_session(model.SerializeToString(), self._constants)
+        floats = {"tensor_type": {"elem_type": _messages().TensorProto.FLOAT}}
+        for name in inputs:
+            self._model.graph.input.add(name=name, type=floats)
+        self._model.graph.output.add(name=output, type=floats)
+        return open_session(self._model.SerializeToString(), self._constants)
 
     def _constant(self, array: NDArray[Any]) -> str:
-        name = f"constant{len(self._constants)}"
-        self._constants[name] = np.ascontiguousarray(array)
+        """The arrays go straight to the runtime: serialising them would hold the GIL long enough to stall the window."""
+        name, types = f"constant{len(self._constants)}", _messages().TensorProto
+        self._constants[name] = np.require(array, requirements=["C", "A"])
+        self._model.graph.initializer.add(
+            name=name,
+            dims=array.shape,
+            data_type={"float32": types.FLOAT, "int8": types.INT8}[array.dtype.name],
+            data_location=types.EXTERNAL,
+            external_data=[{"key": "location", "value": name}],
+        )
         return name

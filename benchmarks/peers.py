@@ -1,0 +1,78 @@
+"""What people use today, set up as an expert would. Install them with the `benchmarks` extra."""
+
+import random
+import warnings
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import HDBSCAN, KMeans
+from sklearn.neighbors import kneighbors_graph
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+WIDEST = 256
+
+
+def joined(views, learned_only=True):
+    """The learned embeddings if there are any, else every view: centred, of unit length, side by side."""
+    if learned_only and "subject" in views:
+        arrays = [views[name].vectors for name in ("subject", "meaning") if name in views]
+        return np.hstack([normalize(array) for array in arrays]).astype(np.float32)
+    parts = []
+    for view in views.values():
+        array = view.rows
+        if array.shape[1] > WIDEST:
+            left, values, _ = randomized_svd(array, WIDEST, n_iter=3, random_state=0)
+            array = left * values
+        array = array.toarray() if sparse.issparse(array) else array
+        parts.append(normalize(array - array.mean(axis=0)))
+    return np.hstack(parts).astype(np.float32)
+
+
+def leiden(vectors, seed=0):
+    import igraph
+
+    graph = kneighbors_graph(vectors, 15, metric="cosine")
+    edges = sparse.triu(graph + graph.T).tocoo()
+    random.seed(seed)
+    network = igraph.Graph(len(vectors), np.column_stack([edges.row, edges.col]).tolist())
+    return np.array(network.community_leiden("modularity", n_iterations=-1).membership)
+
+
+def umap_hdbscan(vectors, seed=None):
+    """Without a seed, UMAP uses every core."""
+    with warnings.catch_warnings(action="ignore"):
+        import umap
+
+        embedding = umap.UMAP(n_components=5, metric="cosine", min_dist=0, random_state=seed).fit_transform(vectors)
+        return HDBSCAN(min_cluster_size=10, copy=True).fit_predict(embedding)
+
+
+def evoc(vectors, seed=None):
+    from evoc import EVoC
+
+    return EVoC(random_state=seed).fit_predict(normalize(vectors))
+
+
+def k_means(vectors, count):
+    return KMeans(count, n_init=4, random_state=0).fit_predict(normalize(vectors))
+
+
+def torch_embeddings(files):
+    """DINOv2-small through transformers at 224 px, in batches, on every core."""
+    import torch
+    from PIL import Image
+    from transformers import AutoModel
+
+    from msnn_gui.models.runtime import standardised
+    from msnn_gui.models.weights import MODELS
+
+    def prepared(file):
+        with Image.open(file) as image:
+            image.draft("RGB", (224, 224))
+            return standardised(np.asarray(image.convert("RGB").resize((224, 224)))).transpose(2, 0, 1)
+
+    model = AutoModel.from_pretrained(MODELS["subject"].repository, revision=MODELS["subject"].revision).eval()
+    batches = (np.stack([prepared(file) for file in files[start : start + 16]]) for start in range(0, len(files), 16))
+    with torch.inference_mode():
+        return np.concatenate([model(torch.from_numpy(batch)).pooler_output.numpy() for batch in batches])
