@@ -67,6 +67,7 @@ def take_all(window):
     workspace.select_images(birds.members[2:5], group=birds)
     shoot(window, "editing")
     session.editor.undo()
+    workspace.notified.emit("")
     theme.apply("light")
 
     browser.page("Map")
