@@ -1,7 +1,7 @@
 """The one way that kernels are compiled."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 
@@ -14,7 +14,11 @@ def kernel(function: Function) -> Function:
     Kernels are serial and release the GIL: numba's own thread pools abort or hang when two threads enter them, and
     cannot be cancelled. In a read-only install numba keeps the code in the user's cache folder.
     """
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
+    options: dict[str, Any] = {
+        "nogil": True,
+        "error_model": "numpy",
+        "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    }
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder is writable, so compile in every run

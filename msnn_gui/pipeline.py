@@ -24,7 +24,7 @@ from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, SOURCES, describe
 from msnn_gui.sources.measure import Measure, Pixels, fingerprint, measure_of
 
-STRUCTURES = "structure/2"
+STRUCTURES = "structure/4"
 WORTH_A_PREVIEW = 150  # images waiting for a slow source; fewer are done before anyone has looked at a preview
 
 
@@ -94,7 +94,7 @@ def score(
         lists = [store.lists_within(name, images, depth, progress) for name in names]
     if method == "paper":
         return Scores(PaperScores(lists, progress), images, len(store.order), names, method)
-    priors = [Prior(describe(name).prior, describe(name).modality if name in SOURCES else name) for name in names]
+    priors = [_prior(name, store.measures[name]) for name in names]
     key = fingerprint([*map(store.key, names), repr(priors)])
     stored = cache.get(STRUCTURES, key) if within is None else None
     structure = Structure.from_bytes(stored) if stored else find_structure(lists, priors, progress)
@@ -132,6 +132,12 @@ def _measures(collection: Collection, sources: Sequence[str], vector_files: Sequ
             name += "+"
         measures[name] = OwnVectors(path, collection)
     return measures
+
+
+def _prior(name: str, measure: Measure) -> Prior:
+    if name not in SOURCES:
+        return Prior()
+    return Prior(SOURCES[name].prior, SOURCES[name].modality, intrinsic=not measure.reads_captions)
 
 
 def _must_fetch(store: SourceStore, name: str) -> bool:

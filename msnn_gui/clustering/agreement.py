@@ -17,10 +17,11 @@ def agreements(lists: Sequence[Indices]) -> tuple[Doubles, np.ndarray]:
     items = len(lists[0])
     near = [np.ascontiguousarray(one[:, 1 : int(np.clip(items // 4, 3, NEAR))]) for one in lists]
     agreement, convincing = np.eye(len(lists)), np.eye(len(lists), dtype=bool)
+    needed = np.clip(items / 20, 2, CONVINCING)  # few items cannot prove much, and dropping a good source costs more
     for i, j in zip(*np.triu_indices(len(lists), 1), strict=True):
         shared, draws, expected = _overlap(near[i], near[j])
         agreement[i, j] = agreement[j, i] = (shared - expected) / max(draws - expected, 1)
-        convincing[i, j] = convincing[j, i] = surprise(shared, draws, expected) > CONVINCING
+        convincing[i, j] = convincing[j, i] = surprise(shared, draws, expected) > needed
     return agreement, convincing
 
 

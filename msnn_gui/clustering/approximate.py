@@ -1,5 +1,7 @@
 """Neighbour lists for many items: faiss proposes candidates from compressed vectors, and true distances rank them."""
 
+from typing import Any
+
 import faiss
 import numpy as np
 
@@ -18,7 +20,7 @@ TRAINING_ITEMS = 16_000
 def search(view: View, count: int, progress: Progress | None, stage: str) -> Indices:
     points = _compressed(view.rows)
     cells = round(1.5 * len(view) ** 0.5)
-    index = faiss.index_factory(points.shape[1], f"IVF{cells},PQ{min(points.shape[1], MOST_DIMENSIONS // 2)}x4fs")
+    index: Any = faiss.index_factory(points.shape[1], f"IVF{cells},PQ{min(points.shape[1], MOST_DIMENSIONS // 2)}x4fs")
     index.cp.niter, index.cp.min_points_per_centroid = 6, 1
     index.nprobe = max(CELLS_PROBED, 20 * count * cells // len(view))
     index.train(np.ascontiguousarray(points[:: 1 + len(view) // TRAINING_ITEMS]))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +47,17 @@ def ball_significances(lists: Indices, lengths: Indices, centre: int, maker: int
     populations = np.count_nonzero(lengths, axis=1).astype(np.float64)
     size = _count_ball(lists, lengths, populations, centre, maker, _no_positions(items, depth), counts)
     return counts[0, :size]
+
+
+def ball_cohesions(lists: Indices, centres: Indices) -> Doubles:
+    """Centres × sizes: SR of each centre's first 1, 2, … neighbours under a single source."""
+    lengths = list_lengths([lists])
+    populations = np.count_nonzero(lengths, axis=1).astype(np.float64)
+    positions, counts = _no_positions(*lists.shape), np.zeros((len(centres), 4, lists.shape[1], 1))
+    for centre, own in zip(centres, counts, strict=True):
+        _count_ball(lists[None], lengths, populations, centre, 0, positions, own)
+    _, hits, draws, expected = counts[..., 0].swapaxes(0, 1)
+    return (hits - expected) / np.maximum(draws - expected, 1e-9)
 
 
 @kernel
@@ -132,8 +144,9 @@ def _count_ball(
 @kernel
 def _tally(neighbours: Indices, position: int, size: int, positions: NDArray[np.uint16], first_hits: Indices) -> None:
     # Unsigned indices spare a check for negative ones in the loop where all the time goes.
-    own = np.uint64(position)
+    own: Any = np.uint64(position)
     for rank in range(np.uint64(1), own):
-        first_hits[max(np.uint64(positions[np.uint64(neighbours[rank] + 1)]), own)] += 1
+        first_hits[max(own, np.uint64(positions[np.uint64(neighbours[rank] + 1)]))] += 1
     for rank in range(max(own, np.uint64(1)), np.uint64(size)):
-        first_hits[max(np.uint64(positions[np.uint64(neighbours[rank] + 1)]), rank)] += 1
+        there: Any = np.uint64(positions[np.uint64(neighbours[rank] + 1)])
+        first_hits[max(there, rank)] += 1

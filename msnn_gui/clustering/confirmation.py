@@ -24,12 +24,12 @@ class Confirmed:
 
 
 def confirm(lists: Indices, depth: int) -> Confirmed:
-    """Lists of `depth` entries. Where near neighbours share little, the whole list is ranked again by what they share."""
-    population = np.count_nonzero((lists[:, 1:2] >= 0).any(axis=1))
+    """Lists of `depth` entries. Where near neighbours share little, the list is ranked again by what they share."""
+    population = int(np.count_nonzero(lists[:, 1] >= 0))
     near = int(np.clip(population // 4, 3, NEAR))
     sharing = _sharing(lists, near, population)
-    confidence = (lists[:, 1:2] >= 0).any(axis=1).astype(np.float32)
-    doubtful = np.flatnonzero((sharing < PLAINLY_SHARED + 2 / math.sqrt(population + 1) / 2) & (confidence > 0))
+    confidence = (lists[:, 1] >= 0).astype(np.float32)
+    doubtful = np.flatnonzero((sharing < PLAINLY_SHARED + (population + 1) ** -0.5) & (confidence > 0))
     confirmed = np.ascontiguousarray(lists[:, :depth])
     if len(doubtful):
         confirmed = confirmed.copy()

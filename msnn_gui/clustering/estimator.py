@@ -128,4 +128,6 @@ def _lists(view: Any, metric: str, depth: int) -> Indices:
     gaps = np.isnan(view.data if sparse.issparse(view) else view)
     if gaps.any() and (sparse.issparse(view) or (gaps.any(axis=1) != gaps.all(axis=1)).any()):
         raise UserError("A view contains NaN. To leave an item out of a dense view, make its whole row NaN.")
+    if METRICS[metric] != "cosine" and not sparse.issparse(view) and not gaps.all():
+        view = view - np.nanmean(view, axis=0)  # far from the origin, differences would not fit in 32 bits
     return nearest(View(view, METRICS[metric]), depth)

@@ -15,7 +15,6 @@ from msnn_gui.progress import Progress, parallel_map, spans
 
 RANK_POWER = 0.4
 CONSENSUS_POWER = 2.4  # above 1, a neighbour under several sources outweighs as many under one each
-LINKS = 40  # that each item keeps
 
 
 def fuse(
@@ -41,7 +40,7 @@ def fuse(
 
     def links(span: tuple[int, int]) -> tuple[Indices, Floats]:
         starts = both_ways.indptr[span[0] : span[1] + 1].astype(np.int64)
-        return _strongest(starts, both_ways.indices, both_ways.data, items, LINKS)
+        return _strongest(starts, both_ways.indices, both_ways.data, items, depth)
 
     ends, sizes = map(np.concatenate, zip(*parallel_map(links, spans(items, 2048), progress), strict=True))
     return ends, sizes ** np.float32(CONSENSUS_POWER)

@@ -33,7 +33,7 @@ class Judge:
 
     def __init__(self, lists: Sequence[Indices]) -> None:
         self._lists = lists
-        self._present = [(one[:, 1:2] >= 0).any(axis=1) for one in lists]
+        self._present = [one[:, 1] >= 0 for one in lists]
 
     def __call__(self, sets: Sequence[Indices]) -> Verdicts:
         starts = np.cumsum([0, *map(len, sets)])

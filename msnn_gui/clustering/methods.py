@@ -19,16 +19,16 @@ METHODS = {
         "Communities of shared neighbours, of any size, each tagged with its own sources.",
         0.1,
         (0.01, 1.0),
-        "Lower joins related groups; higher tells them apart.",
-        "The fewest and the most images in a group.",
+        "Lower joins related clusters; higher tells them apart.",
+        "The fewest and the most images in a cluster.",
     ),
     "paper": Method(
         "As published",
         "The method of Hamzaoui, Joly and Boujemaa (2010): the nearest neighbours of one image, under one source.",
         0.02,
         (0.002, 0.9),
-        "Lower keeps only distinct groups; higher lets them overlap.",
-        "The fewest and the most images in a group.",
+        "Lower keeps only distinct clusters; higher lets them overlap.",
+        "The fewest and the most images in a cluster.",
     ),
 }
 DEFAULT_METHOD = "refined"

@@ -1,7 +1,6 @@
 """The published method (Hamzaoui, Joly and Boujemaa, 2010, section 4): the best ball of each centre, thinned by θ."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +17,13 @@ from msnn_gui.progress import Progress
 class PaperScores:
     def __init__(self, lists: Sequence[Indices], progress: Progress) -> None:
         items = len(lists[0])
-        depth = min(max(one.shape[1] for one in lists), max(items - 1, 1))
+        depth = min(max(one.shape[1] for one in lists), max(items - 1, 2))
         self._lists = np.full((len(lists), items, depth), -1, dtype=np.int32)
         for padded, one in zip(self._lists, lists, strict=True):
             padded[:, : one.shape[1]] = one[:, :depth]
         self._lengths = list_lengths(list(self._lists))
         self._judge = Judge(list(self._lists))
         self._candidates = score_candidates(self._lists, progress)
-        self._ball = lru_cache(maxsize=4096)(self._described_ball)
         self.limits = (2, max(depth, 2))
         k_max = max(min(depth, items // 2), 2)
         self.defaults = Controls(METHODS["paper"].theta, max(min(10, k_max // 3), 2), k_max)
@@ -60,7 +58,7 @@ class PaperScores:
         sizes = np.arange(2, len(significances) + 2, dtype=np.int32)
         return sizes, np.array([selection(row)[0] for row in significances])
 
-    def _described_ball(self, centre: int, maker: int, size: int) -> Cluster:
+    def _ball(self, centre: int, maker: int, size: int) -> Cluster:
         score, sources = selection(ball_significances(self._lists, self._lengths, centre, maker)[size - 1])
         return Cluster(self._lists[maker, centre, :size], sources, score)
 

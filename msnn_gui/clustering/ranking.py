@@ -49,7 +49,7 @@ def _shortlist(
 
 
 @kernel
-def _floor_of_best(values: Floats, count: int, maxima: Floats) -> float:
+def _floor_of_best(values: Floats, count: int, maxima: Floats) -> np.float32:
     """A value that at least `count` reach, and few more: the count-th highest among the maxima of several groups."""
     lowest = np.float32(-3e38)
     if len(values) < 2 * len(maxima):

@@ -10,10 +10,10 @@ from msnn_gui.clustering.view import Floats
 from msnn_gui.compiled import kernel
 
 # As parts of the share that the cluster's typical member has.
-TO_STAY = 0.45
+TO_STAY = 0.42
 TO_JOIN = 0.55
-TO_BELONG_TWICE = 0.6
-RIVAL = 0.8  # a second cluster also needs this part of the item's share in its best one
+TO_BELONG_TWICE = 0.42
+RIVAL = 0.75  # a second cluster also needs this part of the item's share in its best one
 
 
 def reshape(graph: Any, nodes: Indices, k_max: int) -> tuple[list[Indices], Indices]:

@@ -12,12 +12,14 @@ from msnn_gui.clustering.communities import communities, contracted, improved
 from msnn_gui.clustering.confirmation import confirm
 from msnn_gui.clustering.fusion import fuse, graph_of
 from msnn_gui.clustering.hierarchy import FINE_LEVELS, nested_levels
+from msnn_gui.clustering.islands import with_islands
 from msnn_gui.clustering.methods import SEARCH_DEPTH
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.scale import choose_scale, rejoined
 from msnn_gui.clustering.trust import Prior, trust
 from msnn_gui.progress import Progress, parallel_map
 
+LINKS = 40  # that each item brings to the graph
 ATOM_LINKS = 8
 ITEMS_PER_ATOM_RESOLUTION = 8  # gives atoms of about five items
 
@@ -48,20 +50,24 @@ def find_structure(lists: Sequence[Indices], priors: Sequence[Prior], progress: 
     if not trusted.any():
         nothing = sparse.csr_array((items, items), dtype=np.float32)
         return Structure(nothing, np.zeros(items, np.int32), np.zeros((FINE_LEVELS + 1, 1), np.int32), 0)
-    used = np.flatnonzero(trusted.any(axis=1))
+    used = np.flatnonzero(trusted.any(axis=1)).tolist()
     confidence = np.max([sources[number].confidence * (trusted[number] > 0) for number in used], axis=0)
     progress.report("Linking neighbours")
     weights = trusted[used] / np.maximum(trusted.sum(axis=0), 1e-12) * confidence
     absent = np.array([lists[number][:, 1] < 0 for number in used])
     links, strengths = fuse([sources[number].lists for number in used], weights, absent, progress)
+    strengths = strengths[:, :LINKS]
     strengths *= (confidence / np.maximum(strengths.sum(axis=1), 1e-12))[:, None]
-    graph, closest = graph_of(links, strengths), graph_of(links[:, :ATOM_LINKS], strengths[:, :ATOM_LINKS])
+    graph, closest = (graph_of(links[:, :count], strengths[:, :count]) for count in (LINKS, ATOM_LINKS))
     # Atoms are tiny communities that stand in for their items while the scale is chosen.
     atoms = communities(
         closest, max(np.count_nonzero(confidence) / ITEMS_PER_ATOM_RESOLUTION, 8) / float(closest.sum())
     )
     labels, resolution = choose_scale(graph, atoms, progress)
     labels = rejoined(graph, improved(graph, labels, resolution / float(graph.sum()), np.random.default_rng(0)))
-    _, examples, cells = np.unique(labels.astype(np.int64) * items + atoms, return_index=True, return_inverse=True)
-    cells = cells.astype(np.int32)
+    by_degree = np.argsort(-closest.sum(axis=1), kind="stable").astype(np.int32)
+    centres = by_degree[np.unique(atoms[by_degree], return_index=True)[1]]
+    labels = with_islands(labels, links, centres)
+    _, examples, places = np.unique(labels.astype(np.int64) * items + atoms, return_index=True, return_inverse=True)
+    cells = places.astype(np.int32)
     return Structure(graph, cells, *nested_levels(contracted(graph, cells), labels[examples], resolution, progress))

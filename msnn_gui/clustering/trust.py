@@ -9,12 +9,16 @@ from scipy.sparse.csgraph import connected_components
 
 from msnn_gui.clustering.agreement import agreements, qualities
 from msnn_gui.clustering.confirmation import Confirmed
+from msnn_gui.clustering.islands import best_balls
+from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.solidity import PLAINLY_SOLID, SOLID, solidity
 from msnn_gui.clustering.view import Floats
 from msnn_gui.progress import Progress, parallel_map
 
 COPY = 0.9  # the agreement above which two sources are one
 NEAR_COPY = 0.55  # and above which one deserves no higher prior than the other
+PLAINLY_CLOSED = 0.9  # SR
+FEWEST_FOR_LOCAL_WEIGHTS = 150  # items; among fewer, a source's solidity varies by luck
 AGREEMENT_POWER = 0.6
 SHARING_POWER = 2.3
 
@@ -25,6 +29,7 @@ class Prior:
 
     weight: float = 1.0
     family: str = ""  # sources of one family read the same thing, so their agreement proves nothing
+    intrinsic: bool = False  # measured on the item itself, so it cannot belong to another, as a caption can
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,27 +47,43 @@ def trust(sources: Sequence[Confirmed], priors: Sequence[Prior], progress: Progr
     agreement, convincing = agreements([source.lists for source in sources])
     kept = np.flatnonzero([source.confidence.sum() >= 2 for source in sources])
     kept = kept[~np.triu(agreement[np.ix_(kept, kept)] > COPY, 1).any(axis=0)]
-    count, labels = connected_components(convincing[np.ix_(kept, kept)])
+    witnesses, groups = _alliances(kept, convincing, priors)
     weights = np.zeros((len(sources), len(sources[0].lists)), dtype=np.float32)
-    for number, belief in _beliefs(
-        [kept[labels == n].tolist() for n in range(count)], sources, priors, progress
-    ).items():
+    for number, belief in _beliefs(groups, witnesses, sources, priors, progress).items():
         weights[number] = belief * sources[number].confidence
     believed = np.flatnonzero(weights.any(axis=1))
     agreement = agreement[np.ix_(believed, believed)]
     quality = qualities(agreement)
     twins = np.clip(agreement - np.outer(quality, quality), 0, 1)
     np.fill_diagonal(twins, 1)
-    for place, number in enumerate(believed):
+    for place, number in enumerate(believed.tolist()):
         merit = quality[place] ** AGREEMENT_POWER * (sources[number].sharing + 0.01) ** SHARING_POWER
         prior = min(priors[other].weight for other in believed[agreement[place] > NEAR_COPY])
-        prior **= max(1 - quality[place] ** 2, 0)  # it fades before strong evidence
+        prior **= np.interp(quality[place], [0.45, 0.85], [1, 0])  # it fades before strong evidence
         weights[number] *= prior * merit / twins[place].sum()
     return weights
 
 
+def _alliances(
+    kept: NDArray[np.intp], convincing: NDArray[np.bool_], priors: Sequence[Prior]
+) -> tuple[dict[int, int], list[list[int]]]:
+    """For each source, how many families back it, counting its own; and the sources that stand or fall together."""
+
+    def components(joined: NDArray[np.bool_]) -> list[list[int]]:
+        count, labels = connected_components(joined[np.ix_(kept, kept)])
+        return [kept[labels == label].tolist() for label in range(count)]
+
+    witnesses = {n: len({priors[m].family or m for m in group}) for group in components(convincing) for n in group}
+    intrinsic = np.array([prior.intrinsic for prior in priors])
+    return witnesses, components(convincing | np.outer(intrinsic, intrinsic))
+
+
 def _beliefs(
-    groups: list[list[int]], sources: Sequence[Confirmed], priors: Sequence[Prior], progress: Progress
+    groups: list[list[int]],
+    witnesses: dict[int, int],
+    sources: Sequence[Confirmed],
+    priors: Sequence[Prior],
+    progress: Progress,
 ) -> dict[int, NDArray[np.number]]:
     """The best camp is believed, and so is any other that finds its groups where the believed ones find none."""
     everyone = sorted((number for group in groups for number in group), key=lambda number: -sources[number].sharing)
@@ -72,10 +93,17 @@ def _beliefs(
         if len(groups) == 1 and any(_overall(one) > PLAINLY_SOLID for one in solid.values()):
             return dict.fromkeys(everyone, np.ones(1))  # the usual case, which the rest would only confirm
     chosen: list[_Camp] = []
-    for camp in sorted((_camp(one, priors, solid) for one in groups), key=lambda camp: camp.standing, reverse=True):
+    for camp in sorted(
+        (_camp(one, max(witnesses[n] for n in one), priors, solid) for one in groups),
+        key=lambda camp: camp.standing,
+        reverse=True,
+    ):
         if camp.solid.any() and (not chosen or _complements(camp.solid, np.max([one.solid for one in chosen], axis=0))):
             chosen.append(camp)
-    if len(chosen) == 1 and chosen[0].overall > PLAINLY_SOLID:
+    few = len(sources[0].lists) < FEWEST_FOR_LOCAL_WEIGHTS
+    if not chosen:  # one large featureless class looks like noise, but noise has no closed groups beside it
+        return dict.fromkeys([number for number in everyone if _has_island(sources[number].lists)][:1], np.ones(1))
+    if len(chosen) == 1 and (chosen[0].overall > PLAINLY_SOLID or len(chosen[0].members) == 1 or few):
         return dict.fromkeys(chosen[0].members, np.ones(1))
     # No source sees groups everywhere, so each counts where it does.
     return {
@@ -85,13 +113,17 @@ def _beliefs(
     }
 
 
-def _camp(members: list[int], priors: Sequence[Prior], solid: dict[int, Floats]) -> _Camp:
-    witnesses = len({priors[number].family or number for number in members})
+def _camp(members: list[int], witnesses: int, priors: Sequence[Prior], solid: dict[int, Floats]) -> _Camp:
     overall = max(_overall(solid[number]) for number in members)
     best = np.max([solid[number] for number in members], axis=0)
     heard = (best > PLAINLY_SOLID) | (witnesses > 1 or overall > SOLID)
     standing = (witnesses, overall > SOLID, max(priors[number].weight for number in members), overall)
     return _Camp(members, standing, overall, best * heard)
+
+
+def _has_island(lists: Indices) -> bool:
+    centres = np.arange(0, len(lists), 1 + len(lists) // 5000, dtype=np.int32)
+    return bool(best_balls(lists, centres)[1].max() > PLAINLY_CLOSED)
 
 
 def _overall(solid: Floats) -> float:

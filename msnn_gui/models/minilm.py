@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ class MiniLM:
         settings["padding"], settings["truncation"]["max_length"] = None, LONGEST_TEXT
         tokenizer = Tokenizer.from_str(json.dumps(settings))
         # tokenizers 1.0 has this step; transformers, if it shares the environment, holds it at an older release.
-        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+        self._tokenizer: Any = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
         self._session = open_session(network)
 
     def encode(self, text: str) -> NDArray[np.float32]:

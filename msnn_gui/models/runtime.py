@@ -35,7 +35,7 @@ def load_once(name: str, build: Callable[..., Model], progress: Progress) -> Mod
     return _loaded[name]
 
 
-def standardised(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+def standardised(pixels: NDArray[Any]) -> NDArray[np.float32]:
     return (pixels * (1 / (255 * IMAGENET_DEVIATION)) - IMAGENET_MEAN / IMAGENET_DEVIATION).astype(np.float32)
 
 
@@ -99,7 +99,7 @@ class Graph:
         return open_session(self._model.SerializeToString(), self._constants)
 
     def _constant(self, array: NDArray[Any]) -> str:
-        """The arrays go straight to the runtime: serialising them would hold the GIL long enough to stall the window."""
+        """Arrays go straight to the runtime: serialising them would hold the GIL and stall the window."""
         name, types = f"constant{len(self._constants)}", _messages().TensorProto
         self._constants[name] = np.require(array, requirements=["C", "A"])
         self._model.graph.initializer.add(

@@ -4,26 +4,26 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured
 from xxhash import xxh3_128_hexdigest
 
 from msnn_gui.clustering.view import Floats, View
 from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.keyed import KeyedTable, cell
 from msnn_gui.collection.matching import NameMatcher
-from msnn_gui.collection.model import Collection
+from msnn_gui.collection.model import Collection, os_reason
 from msnn_gui.collection.tables import read_table
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
 from msnn_gui.sources.measure import Measure
 
+ARRAY_SUFFIXES = (".npy", ".npz")
 FEWEST_FOR_COSINE = 16  # shorter vectors are positions, such as a place or a date, and not directions
 
 
 class OwnVectors(Measure):
     def __init__(self, path: Path, collection: Collection) -> None:
         self._vectors = read_vectors(path, collection)
-        metric = "cosine" if self._vectors.shape[1] >= FEWEST_FOR_COSINE else "l2"
-        super().__init__("own", 1, metric)
+        super().__init__("own", 1, "cosine" if self._vectors.shape[1] >= FEWEST_FOR_COSINE else "l2")
 
     def keys(self, collection: Collection) -> list[str]:
         return [xxh3_128_hexdigest(row.tobytes()) for row in self._vectors]
@@ -34,62 +34,61 @@ class OwnVectors(Measure):
 
 def read_vectors(path: Path, collection: Collection) -> Floats:
     """Images × features. An image that the file does not name gets a row of NaN."""
-    files = [picture.file for picture in collection.pictures]
+    count = len(collection.pictures)
+    matcher = NameMatcher(collection.folder, [picture.file for picture in collection.pictures], base=path.parent)
     try:
-        names, values = _arrays(path) if path.suffix.lower() in (".npy", ".npz") else _table(path)
-        values = np.asarray(values, dtype=np.float64)
+        rows = (
+            _from_arrays(path, matcher, count) if path.suffix.lower() in ARRAY_SUFFIXES else _from_table(path, matcher)
+        )
     except UserError:
         raise
     except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
-        raise UserError(f"Cannot read vectors from {path}: {getattr(error, 'strerror', None) or error}") from error
-    values = values[:, None] if values.ndim == 1 else values
-    if values.ndim != 2 or not values.size or np.isinf(values).any():
-        raise UserError(f"{path} must hold one row of finite numbers for each image.")
-    if len(values) != len(files if names is None else names):
-        raise UserError(
-            f"{path} has {len(values):,} rows for {len(files if names is None else names):,} images. "
-            "Give one row for each image, in order of file name, or a table whose first column names the files."
-        )
-    matcher = NameMatcher(collection.folder, files, base=path.parent)
-    images = range(len(files)) if names is None else [matcher.find(name) for name in names]
-    if values.shape[1] < FEWEST_FOR_COSINE:
-        values = values - np.nanmedian(values, axis=0)  # a timestamp's last digits do not fit in 32 bits
-    vectors = np.full((len(files), values.shape[1]), np.nan, dtype=np.float32)
-    for image, row in zip(images, values, strict=True):
-        if image is not None and not np.isnan(row).any():
-            vectors[image] = row
-    if np.isnan(vectors).all():
+        cause = os_reason(error) if isinstance(error, OSError) else error
+        raise UserError(f"Cannot read vectors from {path}: {str(cause).rstrip('.')}.") from error
+    rows = {image: row for image, row in rows.items() if row.size and not np.isnan(row).any()}
+    if not rows:
         raise UserError(f"{path} has no vector for any image in {collection.folder}.")
+    values = np.array(list(rows.values()))
+    if values.ndim != 2 or not (np.abs(values) < 1e18).all():
+        raise UserError(f"{path} must hold one row of finite numbers for each image.")
+    if values.shape[1] < FEWEST_FOR_COSINE:
+        values = values - np.median(values, axis=0)  # a timestamp's last digits do not fit in 32 bits
+    vectors = np.full((count, values.shape[1]), np.nan, dtype=np.float32)
+    vectors[list(rows)] = values
     return vectors
 
 
-def _arrays(path: Path) -> tuple[list[str] | None, np.ndarray]:
+def _from_arrays(path: Path, matcher: NameMatcher, count: int) -> dict[int, np.ndarray]:
     loaded = np.load(path, allow_pickle=False)
-    if isinstance(loaded, np.ndarray) and not loaded.dtype.names:
-        return None, loaded
-    arrays = {name: loaded[name] for name in (loaded.dtype.names if isinstance(loaded, np.ndarray) else loaded.files)}
-    texts = [array for array in arrays.values() if array.dtype.kind in "US"]
-    numbers = [name for name, array in arrays.items() if array.dtype.kind in "fiub"]
-    if len(texts) > 1 or not numbers or (len(numbers) > 1 and not isinstance(loaded, np.ndarray)):
-        raise ValueError("it must hold one array of file names and one of vectors")
-    values = arrays[numbers[0]] if len(numbers) == 1 else structured_to_unstructured(loaded[numbers])
-    return (
-        np.char.decode(texts[0], "utf-8") if texts[0].dtype.kind == "S" else texts[0]
-    ).tolist() if texts else None, values
+    if isinstance(loaded, np.ndarray):
+        arrays = [loaded[field] for field in loaded.dtype.names] if loaded.dtype.names else [loaded]
+    else:
+        with loaded:
+            arrays = list(loaded.values())
+    names = [np.char.decode(a, "utf-8") if a.dtype.kind == "S" else a for a in arrays if a.dtype.kind in "US"]
+    numbers = [array for array in arrays if array.dtype.kind in "fiub"]
+    if len(names) > 1 or len(numbers) != 1:
+        raise ValueError("it must hold one array of vectors, and at most one of file names")
+    images = [matcher.find(str(name)) for name in names[0]] if names else list(range(count))
+    if len(numbers[0]) != len(images):
+        raise ValueError(
+            f"it has {len(numbers[0]):,} rows for {len(images):,} images. Give one row for each image, "
+            "in order of file name, or a table that names the files"
+        )
+    values = numbers[0].astype(np.promote_types(numbers[0].dtype, np.float32))
+    return {image: np.atleast_1d(row) for image, row in zip(images, values, strict=True) if image is not None}
 
 
-def _table(path: Path) -> tuple[list[str], list[list[float]]]:
-    rows = [(number, row) for number, row in enumerate(read_table(path), 1) if len(row) > 1]
-    names: list[str] = []
-    values: list[list[float]] = []
-    width = max((len(row) for _, row in rows), default=0)
-    for number, row in rows:
+def _from_table(path: Path, matcher: NameMatcher) -> dict[int, np.ndarray]:
+    table = KeyedTable.of(path, read_table(path), matcher)
+    rows, _ = table.by_image(path.name, Progress())
+    width = max((len(row) for row, *_ in rows.values()), default=0)
+    row_numbers = table.has_header and not table.rows[table.start - 1][0]  # as pandas and R write them
+    columns = [column for column in range(row_numbers, width) if column != table.file_column]
+    vectors = {}
+    for image, (row, *_) in rows.items():
         try:
-            numbers = [float(cell.replace(",", ".") or "nan") for cell in row[1:]]
+            vectors[image] = np.array([float(cell(row, column).replace(",", ".") or "nan") for column in columns])
         except ValueError as error:
-            if names:
-                raise ValueError(f"row {number} has text after its first column") from error
-            continue  # a header
-        names.append(row[0])
-        values.append(numbers + [np.nan] * (width - len(row)))
-    return names, values
+            raise ValueError(f"the row for {row[table.file_column]} holds something other than numbers") from error
+    return vectors

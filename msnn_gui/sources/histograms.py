@@ -9,7 +9,7 @@ from msnn_gui.sources.measure import Pixels
 SIDE = 128
 
 
-def shrunk(pixels: Pixels) -> Pixels:
+def shrunk(pixels: np.ndarray) -> np.ndarray:
     return cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_LINEAR)
 
 
@@ -17,7 +17,7 @@ def grey(pixels: Pixels) -> Floats:
     return shrunk(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)).astype(np.float32)
 
 
-def gradients(pixels: Pixels) -> tuple[Floats, Floats]:
+def gradients(pixels: Pixels) -> tuple[np.ndarray, np.ndarray]:
     """The strength of the edge at each pixel, and its direction from 0 to 1 for half a turn."""
     across, down = cv2.spatialGradient(shrunk(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)))
     strength, angle = cv2.cartToPolar(across.astype(np.float32), down.astype(np.float32))

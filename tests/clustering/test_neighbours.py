@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from msnn_gui.clustering import neighbours
+from msnn_gui.clustering.neighbours import nearest
+from msnn_gui.clustering.partition import partition
+from msnn_gui.clustering.view import View
+
+SCIPY_NAMES = {"cosine": "cosine", "l1": "cityblock", "l2": "sqeuclidean"}
+
+
+@pytest.mark.parametrize("metric", SCIPY_NAMES)
+@pytest.mark.parametrize(("items", "features", "depth"), [(5, 3, 9), (90, 7, 20), (700, 10, 12)])
+def test_lists_hold_the_smallest_distances_in_order(metric, items, features, depth):
+    vectors = np.random.default_rng(items).normal(size=(items, features))
+    lists, distances = nearest(View(vectors, metric), depth), cdist(vectors, vectors, SCIPY_NAMES[metric])
+    assert (lists[:, 0] == np.arange(items)).all()
+    assert (lists[:, items:] == -1).all()
+    found = np.take_along_axis(distances, lists[:, :items], axis=1)
+    np.testing.assert_allclose(found, np.sort(distances)[:, :depth], atol=1e-4)
+
+
+def test_sparse_rows_that_share_nothing_are_not_neighbours():
+    vectors = sparse.random_array((200, 60), density=0.03, rng=0, format="csr")
+    view = View(vectors, "cosine")
+    products = (view.rows @ view.rows.T).toarray() * (1 - np.eye(200))
+    for item, row in enumerate(nearest(view, 12)[:, 1:]):
+        np.testing.assert_allclose(np.where(row < 0, 0, products[item, row]), -np.sort(-products[item])[:11], atol=1e-6)
+        assert (products[item, row[row >= 0]] > 0).all()
+
+
+@pytest.mark.parametrize(("metric", "silence"), [("cosine", 0), ("cosine", np.nan), ("l1", np.nan)])
+def test_a_silent_item_has_no_neighbours_and_is_none(metric, silence):
+    vectors = np.random.default_rng(0).random((30, 4))
+    vectors[:10] = silence
+    lists = nearest(View(vectors, metric), 25)
+    assert (lists[:10, 1:] == -1).all()
+    assert all(sorted(row[row >= 0]) == list(range(10, 30)) for row in lists[10:])
+
+
+def test_ties_favour_nobody():
+    lists = nearest(View(np.ones((600, 3)), "l1"), 21)[:, 1:]
+    assert np.bincount(lists.ravel()).max() < 45
+    assert abs(np.abs(lists - np.arange(600)[:, None]).mean() - 200) < 10
+
+
+@pytest.mark.parametrize(("metric", "features"), [("cosine", 250), ("cosine", 120), ("l1", 21), ("l2", 2)])
+def test_the_index_finds_nearly_the_exact_lists(monkeypatch, metric, features):
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(3000, 8)) @ random.normal(size=(8, features))
+    monkeypatch.setattr(neighbours, "MOST_EXACT", 100)
+    view = View(vectors, metric)
+    exact, quick = nearest(view, 32, exact=True), nearest(view, 32)
+    assert np.mean([np.isin(truth[:16], row).mean() for truth, row in zip(exact, quick, strict=True)]) > 0.9
+
+
+def test_partition_splits_at_the_place():
+    random = np.random.default_rng(0)
+    for _ in range(200):
+        values = random.integers(0, 12, random.integers(1, 40))
+        place, expected = int(random.integers(len(values))), np.sort(values)
+        partition(values, place)
+        assert values[: place + 1].max() == expected[place] == values[place:].min()

@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from msnn_gui import MultiSourceSNN
+from msnn_gui.clustering.measures import average_purity, dominant_category, f1
+from msnn_gui.clustering.synthetic import categories, normal_source, random_source
+
+
+def blobs(random, labels, features=24, spread=1.5):
+    return random.normal(size=(labels.max() + 1, features))[labels] * spread + random.normal(
+        size=(len(labels), features)
+    )
+
+
+@pytest.fixture(scope="module")
+def nested():
+    """Two views of 4 families of 5 classes of 30, and the model fitted to them."""
+    random, labels = np.random.default_rng(0), np.arange(600) // 30
+    views = [blobs(random, labels // 5, spread=0.7) + blobs(random, labels, spread=1.2) for _ in range(2)]
+    return views, labels, MultiSourceSNN().fit(views)
+
+
+@pytest.mark.parametrize(("t", "r"), [(1, 1), (0.6, 0.6), (0.4, 0.3)])
+def test_synthetic_categories_are_found_with_true_tags(t, r):
+    random = np.random.default_rng(0)
+    labels = categories(random, 1500, 15, 20, 120)
+    lists, works = zip(*(normal_source(random, labels, t, r) for _ in range(3)), strict=True)
+    clusters = MultiSourceSNN(metric="precomputed_neighbors").fit(lists).clusters_
+    members, found = [cluster.members for cluster in clusters], np.any(works, axis=0).mean()
+    assert f1(members, labels) > 2 * found / (1 + found) - 0.05
+    assert average_purity(members, labels) > 0.95
+    for cluster in clusters:
+        assert set(cluster.sources) == set(
+            np.flatnonzero(np.array(works)[:, dominant_category(cluster.members, labels)])
+        )
+
+
+@pytest.mark.parametrize("count", [1, 4])
+def test_noise_gives_no_cluster(count):
+    random = np.random.default_rng(0)
+    lists = [random_source(random, np.zeros(800, dtype=int), 100) for _ in range(count)]
+    assert not MultiSourceSNN(metric="precomputed_neighbors").fit(lists).clusters_
+    assert (MultiSourceSNN().fit_predict([random.normal(size=(800, 32)) for _ in range(count)]) == -1).all()
+
+
+def test_each_cluster_is_found_under_the_one_view_that_shows_it():
+    random, labels = np.random.default_rng(0), np.arange(480) // 80
+    centres = 2.5 * random.normal(size=(6, 16))
+    views = [random.normal(size=(480, 16)) + centres[labels] * (labels % 3 == view)[:, None] for view in range(3)]
+    model = MultiSourceSNN().fit(views)
+    assert adjusted_rand_score(labels, model.labels_) > 0.95
+    assert all(cluster.sources == (dominant_category(cluster.members, labels) % 3,) for cluster in model.clusters_)
+
+
+def test_classes_of_very_different_sizes():
+    labels = np.repeat(np.arange(7), [2000, 600, 100, 30, 12, 10, 10])
+    model = MultiSourceSNN().fit(blobs(np.random.default_rng(0), labels))
+    assert f1([cluster.members for cluster in model.clusters_], labels) == 1
+    assert adjusted_rand_score(labels, model.labels_) > 0.98
+
+
+def test_useless_sources_change_nothing(nested):
+    views, labels, model = nested
+    random = np.random.default_rng(1)
+    assert adjusted_rand_score(labels, model.labels_) > 0.9
+    for extra in ([random.normal(size=(600, 8)) for _ in range(5)], [views[0]], [random.permutation(views[0])]):
+        assert adjusted_rand_score(model.labels_, MultiSourceSNN().fit_predict([*views, *extra])) == 1
+
+
+def test_a_view_that_lacks_half_the_items_does_not_split_them(nested):
+    views, labels, _ = nested
+    half = np.where(np.arange(600)[:, None] % 2, views[1], np.nan)
+    alone, helped = (MultiSourceSNN().fit_predict(given) for given in (views[:1], [views[0], half]))
+    assert adjusted_rand_score(labels, helped) > adjusted_rand_score(labels, alone) - 0.02
+
+
+def test_the_order_of_the_items_does_not_matter(nested):
+    views, _, model = nested
+    order = np.random.default_rng(0).permutation(600)
+    assert adjusted_rand_score(model.labels_[order], MultiSourceSNN().fit_predict([v[order] for v in views])) > 0.95
+
+
+def test_theta_runs_from_coarse_to_fine(nested):
+    counts = [len(nested[2].select(theta).clusters) for theta in (0.01, 0.03, 0.1, 0.3, 1)]
+    assert counts == sorted(set(counts))
+
+
+def test_every_setting_gives_a_consistent_result(nested):
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        k_min, k_max = np.sort(np.exp(random.uniform(np.log(2), np.log(700), 2)).astype(int))
+        result = nested[2].select(10 ** random.uniform(-2, 0), k_min, k_max)
+        homes = np.zeros(600, dtype=bool)
+        for position, cluster in enumerate(result.clusters):
+            assert k_min <= len(set(cluster.members)) == len(cluster.members) <= k_max
+            assert set(np.flatnonzero(result.labels == position)) <= set(cluster.members)
+            homes[cluster.members] = True
+        assert (homes == (result.labels >= 0)).all()
+        assert sorted((c.score for c in result.clusters), reverse=True) == [c.score for c in result.clusters]
+
+
+def test_the_k_range_joins_and_splits_rather_than_hides(nested):
+    for k_min, k_max in ((100, 600), (3, 15)):
+        assert (nested[2].select(None, k_min, k_max).labels >= 0).mean() > 0.6
+
+
+def test_an_item_that_is_in_one_group_by_each_view_belongs_to_both():
+    random, labels = np.random.default_rng(0), np.arange(200) // 50
+    views = [blobs(random, labels) for _ in range(2)]
+    views[0][0], views[1][0] = views[0][1:50].mean(axis=0), views[1][50:100].mean(axis=0)
+    homes = [c for c in MultiSourceSNN().fit(views).clusters_ if 0 in c.members]
+    assert sorted(dominant_category(cluster.members, labels) for cluster in homes) == [0, 1]
