@@ -9,7 +9,6 @@ import json
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -169,9 +168,8 @@ def main():
             "explore": command_options(folder, count),
         }
         for part in (part for part in runs if part in only):
-            print(
-                f"\n{part}, {count:,} images\n{process('-m', f'benchmarks.{part}', *runs[part], cache=folder / 'cache')[2]}"
-            )
+            output = process("-m", f"benchmarks.{part}", *runs[part], cache=folder / "cache")[2]
+            print(f"\n{part}, {count:,} images\n{output}", flush=True)
     if "others" in only:
         for part in (["decoding"], ["paper", "--only", "speed"], ["contexts", "--only", "speed", "scale"]):
             print(process("-m", f"benchmarks.{part[0]}", data, *part[1:])[2], flush=True)

@@ -24,16 +24,20 @@ from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, SOURCES, describe
 from msnn_gui.sources.measure import Measure, Pixels, fingerprint, measure_of
 
-STRUCTURES = "structure/4"
+STRUCTURES = "structure/5"
+CAPTIONS_IGNORED = "The captions do not follow the pictures, so they were left out. To see them, group by words alone."
 WORTH_A_PREVIEW = 150  # images waiting for a slow source; fewer are done before anyone has looked at a preview
 
 
 class Scores(Subset):
     """The slow part of clustering, done. A cluster's `sources` are positions in this object's."""
 
-    def __init__(self, scored: Scored, images: Indices, total: int, sources: tuple[str, ...], method: str) -> None:
+    def __init__(
+        self, scored: Scored, images: Indices, total: int, sources: tuple[str, ...], method: str, note: str = ""
+    ) -> None:
         super().__init__(scored, images, total)
         self.sources, self.method = sources, method
+        self.note = note  # a sentence for the user, if the clusters are not what the choice of sources suggests
 
 
 def analyse(
@@ -100,7 +104,11 @@ def score(
     structure = Structure.from_bytes(stored) if stored else find_structure(lists, priors, progress)
     if not stored and within is None:
         cache.put(STRUCTURES, key, structure.to_bytes())
-    return Scores(RefinedScores(lists, structure), images, len(store.order), names, method)
+    text = np.array([store.measures[name].reads_captions for name in names])
+    varied = any((one[:, 1] >= 0).any() for one, is_text in zip(lists, text, strict=True) if is_text)
+    ignored = varied and within is None and structure.used.any() and not structure.used[text].any()
+    note = CAPTIONS_IGNORED if ignored else ""
+    return Scores(RefinedScores(lists, structure), images, len(store.order), names, method, note)
 
 
 def query_views(

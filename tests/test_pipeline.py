@@ -109,3 +109,13 @@ def test_a_source_of_ones_own_can_be_selected(folder, tmp_path):
     assert scores.sources == ("place",)
     assert all(len(set(cluster.members % 3)) == 1 for cluster in scores.select(scores.defaults).clusters)
     assert (scores.select(scores.defaults).labels >= 0).mean() > 0.9
+
+
+def test_captions_that_belong_to_other_images_are_left_out_with_a_note(folder, encoded):
+    assert not score(analyses(folder)[-1], Cache(), Progress()).note
+    before = groups(analyses(folder, ["hsv", "subject"])[-1])
+    for number, path in enumerate(sorted(folder.glob("*.txt"))):
+        path.write_text(["A train", "A horse", "A piano", "A cloud"][number % 4])
+    analysis = analyses(folder)[-1]
+    assert "captions" in score(analysis, Cache(), Progress()).note
+    assert groups(analysis) == before

@@ -59,6 +59,8 @@ def clustered(
     for note in (*analysis.notes, *(f"Grouped without {name}: no caption suits it." for name in silent)):
         print(note, file=sys.stderr)
     scores = score(analysis, cache, progress, arguments.method or DEFAULT_METHOD, k_max=arguments.k_max)
+    if scores.note:
+        print(scores.note, file=sys.stderr)
     return analysis, scores, chosen_controls(scores.defaults, arguments.theta, arguments.k_min, arguments.k_max)
 
 

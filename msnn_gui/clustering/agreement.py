@@ -49,13 +49,14 @@ def _overlap(first: Indices, second: Indices) -> tuple[float, float, float]:
     return float(shared), float(draws), expected
 
 
-def qualities(agreement: Doubles) -> Doubles:
+def qualities(agreement: Doubles, items: int) -> Doubles:
     """Independent sources agree by the product of their qualities. Twins agree by more, so fit the lower edge."""
+    agreement = np.maximum(agreement, max(2 / items, 1e-3))  # less cannot be measured
     if len(agreement) < 3:
-        return np.full(len(agreement), np.sqrt(max(agreement.min(initial=1), 1e-3)))
+        return np.full(len(agreement), np.sqrt(agreement.min(initial=1)))
     first, second = np.triu_indices(len(agreement), 1)
     design = np.eye(len(agreement))[first] + np.eye(len(agreement))[second]
-    target, emphasis = np.log(np.maximum(agreement[first, second], 1e-3)), np.ones(len(first))
+    target, emphasis = np.log(agreement[first, second]), np.ones(len(first))
     for _ in range(50):
         logs = np.linalg.solve(design.T @ (design * emphasis[:, None]), design.T @ (emphasis * target))
         residuals = target - design @ logs

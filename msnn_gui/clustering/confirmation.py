@@ -14,6 +14,7 @@ NEAR = 16  # entries that make a neighbourhood
 PROBES = 6  # nearest neighbours that an item's neighbourhood is compared with
 PLAINLY_SHARED = 0.1  # a mean correlation with those that needs no further test
 DEEPEST = 256
+FEWEST_TO_DOUBT = 60  # items; among fewer, not even a perfect list can be told from chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ def confirm(lists: Indices, depth: int) -> Confirmed:
     confidence = (lists[:, 1] >= 0).astype(np.float32)
     doubtful = np.flatnonzero((sharing < PLAINLY_SHARED + (population + 1) ** -0.5) & (confidence > 0))
     confirmed = np.ascontiguousarray(lists[:, :depth])
-    if len(doubtful):
+    if len(doubtful) and population >= FEWEST_TO_DOUBT:
         confirmed = confirmed.copy()
         _rank_by_sharing(lists, min(DEEPEST, max(population // 3, 3)), population, doubtful, confirmed, confidence)
         sharing = _sharing(confirmed, near, population)

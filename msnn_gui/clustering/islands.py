@@ -7,7 +7,7 @@ from msnn_gui.clustering.communities import renumbered
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.significance import Doubles
 
-SMALLEST = 8
+SMALLEST = 8  # but as few as 4 in a small collection
 SIZE_POWER = 0.05  # a closed group may hold smaller ones, so the larger wins a near tie
 NEAR_LINKS = 10
 CLOSED = 0.7  # the SR that an island must keep after the deductions for its links with its host
@@ -17,7 +17,7 @@ OUTFLOW_WEIGHT = 0.3
 def best_balls(lists: Indices, centres: Indices) -> tuple[Indices, Doubles]:
     """The size and SR of each centre's most closed ball. SR is 0 if the list may end before the group does."""
     depth = lists.shape[1]
-    cohesions = ball_cohesions(lists, centres) * (np.arange(1, depth + 1) >= SMALLEST)
+    cohesions = ball_cohesions(lists, centres) * (np.arange(1, depth + 1) >= np.clip(len(lists) // 20, 4, SMALLEST))
     sizes = 1 + np.argmax(cohesions * np.arange(1, depth + 1) ** SIZE_POWER, axis=1).astype(np.int32)
     return sizes, cohesions[np.arange(len(centres)), sizes - 1] * (sizes < depth)
 

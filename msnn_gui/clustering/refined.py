@@ -58,8 +58,9 @@ class RefinedScores:
 
     def _beats_chance(self, verdicts: Verdicts, number: int, sources: tuple[int, ...], size: int) -> bool:
         """The search could have ended at any set of this size, with any sources, so count them all as tried."""
+        witnesses = [source for source in sources if self._structure.used[source]] or sources[:1]  # no copies
         hits, draws, expected = (
-            sum(counts[number, source] for source in sources)
+            sum(counts[number, source] for source in witnesses)
             for counts in (verdicts.hits, verdicts.draws, verdicts.expected)
         )
         sets = math.lgamma(self._items + 1) - math.lgamma(size + 1) - math.lgamma(self._items - size + 1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from msnn_gui.clustering.communities import communities, contracted, improved
@@ -30,16 +31,18 @@ class Structure:
     cells: Indices  # each item's cell: a few items that no cut separates
     levels: Indices  # levels × cells, nested, from coarse to fine
     chosen: int  # the level that the default θ cuts at
+    used: NDArray[np.bool_]  # for each source: whether it had a say
 
     def to_bytes(self) -> bytes:
         file, graph = io.BytesIO(), self.graph
-        np.savez(file, graph.data, graph.indices, graph.indptr, self.cells, self.levels, self.chosen)
+        np.savez(file, graph.data, graph.indices, graph.indptr, self.cells, self.levels, self.chosen, self.used)
         return file.getvalue()
 
     @staticmethod
     def from_bytes(content: bytes) -> "Structure":
-        weights, ends, starts, cells, levels, chosen = np.load(io.BytesIO(content)).values()
-        return Structure(sparse.csr_array((weights, ends, starts), shape=(len(cells),) * 2), cells, levels, int(chosen))
+        weights, ends, starts, cells, levels, chosen, used = np.load(io.BytesIO(content)).values()
+        graph = sparse.csr_array((weights, ends, starts), shape=(len(cells),) * 2)
+        return Structure(graph, cells, levels, int(chosen), used)
 
 
 def find_structure(lists: Sequence[Indices], priors: Sequence[Prior], progress: Progress) -> Structure:
@@ -47,10 +50,11 @@ def find_structure(lists: Sequence[Indices], priors: Sequence[Prior], progress: 
     depth = int(np.clip(items // 3, 4, SEARCH_DEPTH))
     sources = list(parallel_map(lambda one: confirm(one, depth), lists, progress, "Weighing the sources"))
     trusted = trust(sources, priors, progress)
-    if not trusted.any():
+    had_a_say = trusted.sum(axis=1) > 0
+    if not had_a_say.any():
         nothing = sparse.csr_array((items, items), dtype=np.float32)
-        return Structure(nothing, np.zeros(items, np.int32), np.zeros((FINE_LEVELS + 1, 1), np.int32), 0)
-    used = np.flatnonzero(trusted.any(axis=1)).tolist()
+        return Structure(nothing, np.zeros(items, np.int32), np.zeros((FINE_LEVELS + 1, 1), np.int32), 0, had_a_say)
+    used = np.flatnonzero(had_a_say).tolist()
     confidence = np.max([sources[number].confidence * (trusted[number] > 0) for number in used], axis=0)
     progress.report("Linking neighbours")
     weights = trusted[used] / np.maximum(trusted.sum(axis=0), 1e-12) * confidence
@@ -70,4 +74,5 @@ def find_structure(lists: Sequence[Indices], priors: Sequence[Prior], progress: 
     labels = with_islands(labels, links, centres)
     _, examples, places = np.unique(labels.astype(np.int64) * items + atoms, return_index=True, return_inverse=True)
     cells = places.astype(np.int32)
-    return Structure(graph, cells, *nested_levels(contracted(graph, cells), labels[examples], resolution, progress))
+    levels, chosen = nested_levels(contracted(graph, cells), labels[examples], resolution, progress)
+    return Structure(graph, cells, levels, chosen, had_a_say)

@@ -53,7 +53,7 @@ def trust(sources: Sequence[Confirmed], priors: Sequence[Prior], progress: Progr
         weights[number] = belief * sources[number].confidence
     believed = np.flatnonzero(weights.any(axis=1))
     agreement = agreement[np.ix_(believed, believed)]
-    quality = qualities(agreement)
+    quality = qualities(agreement, weights.shape[1])
     twins = np.clip(agreement - np.outer(quality, quality), 0, 1)
     np.fill_diagonal(twins, 1)
     for place, number in enumerate(believed.tolist()):
@@ -93,11 +93,8 @@ def _beliefs(
         if len(groups) == 1 and any(_overall(one) > PLAINLY_SOLID for one in solid.values()):
             return dict.fromkeys(everyone, np.ones(1))  # the usual case, which the rest would only confirm
     chosen: list[_Camp] = []
-    for camp in sorted(
-        (_camp(one, max(witnesses[n] for n in one), priors, solid) for one in groups),
-        key=lambda camp: camp.standing,
-        reverse=True,
-    ):
+    camps = [_camp(group, max(witnesses[number] for number in group), priors, solid) for group in groups]
+    for camp in sorted(camps, key=lambda camp: camp.standing, reverse=True):
         if camp.solid.any() and (not chosen or _complements(camp.solid, np.max([one.solid for one in chosen], axis=0))):
             chosen.append(camp)
     few = len(sources[0].lists) < FEWEST_FOR_LOCAL_WEIGHTS
