@@ -28,6 +28,11 @@ _FILLER = STOP_WORDS.union(
     der die das den dem ein eine einem einer und mit auf im von le la les un une des du de et en sur dans avec el los
     las una y con del il di e da che um uma em com het een van met op""".split()  # noqa: SIM905
 )
+_SINGULARS = {
+    "men": "man", "women": "woman", "children": "child", "mice": "mouse", "geese": "goose", "feet": "foot",
+    "teeth": "tooth", "oxen": "ox", "leaves": "leaf", "wolves": "wolf", "calves": "calf", "knives": "knife",
+    "shelves": "shelf", "loaves": "loaf", "cacti": "cactus",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Term:
 @lru_cache(maxsize=1 << 16)
 def key_of(word: str) -> str:
     """The same for a word with or without its Latin accents and its English plural."""
-    return stem(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))
+    return stem(_SINGULARS.get(word) or re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))
 
 
 @lru_cache(maxsize=1)

@@ -1,15 +1,18 @@
 """A short, distinct name for each cluster: from its captions, else from what it shows, else from its colours."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import permutations
 from typing import TYPE_CHECKING
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.collection.cache import Cache
-from msnn_gui.explore.caption_index import Term, index_of, sample
+from msnn_gui.explore.caption_index import Term, index_of, key_of, sample
+from msnn_gui.explore.colours import COLOURS
 from msnn_gui.explore.sights import Sights
 from msnn_gui.models.weights import MODELS, Unavailable
 from msnn_gui.progress import Progress
+from msnn_gui.sources.terms import words
 
 if TYPE_CHECKING:
     from msnn_gui.models.imagenet import Classifier
@@ -18,6 +21,10 @@ if TYPE_CHECKING:
 SECOND_WORD = 0.5  # of the first word's weight, for a second to be part of the name
 PHRASE_SHARE = 0.7  # of the captions with the first word, for another to make a phrase with it
 REMEMBERED = 50_000
+_SYNONYMS = """plane airplane aeroplane aircraft airliner jet; bicycle bike; motorcycle motorbike bike; sofa couch;
+tv television; car automobile; boat ship; cow cattle; child kid; person people; sea ocean; woman lady; man guy;
+train locomotive; baby infant; road street; rock stone; shop store; forest wood"""
+SYNONYMS = [set(map(key_of, entry.split())) for entry in _SYNONYMS.split(";")]
 
 
 class Namer:
@@ -33,25 +40,33 @@ class Namer:
 
     def __call__(self, sets: Sequence[Indices], taken: Sequence[str] = ()) -> list[str]:
         """One name for each set of members, unlike each other and `taken`. Earlier sets get the shorter names."""
-        used = {name.casefold() for name in taken}
+        used = set(map(_gist, taken))
         repeats: dict[str, int] = {}
         names = []
         for members, options in zip(sets, self._caption_options(sets), strict=True):
-            options = options or self._sight_options(members)
-            name = next((option for option in options if option.casefold() not in used), None)
-            while name is None or name.casefold() in used:
+            if not options:
+                options = self._sight_options(members) or ["cluster"]
+            elif used.issuperset(map(_gist, options)):
+                options = [*options, *(f"{options[0]}, {sight}" for sight in self._sight_options(members))]
+            name = next((option for option in options if _gist(option) not in used), None)
+            while name is None or _gist(name) in used:
                 repeats[options[0]] = repeats.get(options[0], 1) + 1
                 name = f"{options[0]} {repeats[options[0]]}"
-            used.add(name.casefold())
+            used.add(_gist(name))
             names.append(name[0].upper() + name[1:])
         return names
 
     def study(self, sets: Sequence[Indices], progress: Progress, classify: bool = True) -> bool:
-        """Look at the pictures of the sets that captions do not name. Returns whether names may have changed.
+        """Look at the pictures of the sets that captions do not tell apart. Returns whether names may have changed.
 
         Colours take a few milliseconds for each set, and the classifier a tenth of a second.
         """
-        nameless = [members for members, options in zip(sets, self._caption_options(sets), strict=True) if not options]
+        nameless, used = [], set()
+        for members, options in zip(sets, self._caption_options(sets), strict=True):
+            if free := next((gist for gist in map(_gist, options) if gist not in used), None):
+                used.add(free)
+            else:
+                nameless.append(members)
         before = self._sights.version
         self._sights.look_at_colours(nameless, progress)
         if classify and self._may_classify:
@@ -68,14 +83,17 @@ class Namer:
         keys = [sample(members).tobytes() for members in sets]
         new = {key: members for key, members in zip(keys, sets, strict=True) if key not in known}
         if new:
-            for key, terms in zip(new, self._index.distinguishing(list(new.values()), 4), strict=True):
+            for key, terms in zip(new, self._index.distinguishing(list(new.values()), 5), strict=True):
                 enough = 3 * self._index.captioned[new[key]].sum() >= len(new[key])
                 known[key] = self._worded(terms) if terms and enough else []
         return [known[key] for key in keys]
 
     def _worded(self, terms: list[Term]) -> list[str]:
         """The name, then others to fall back on if it is taken."""
-        best, *rest = terms
+        distinct = [term for n, term in enumerate(terms) if not any(_say_the_same(term, each) for each in terms[:n])]
+        best, *rest = distinct
+        if best.word in COLOURS and (thing := next((term for term in rest if term.word not in COLOURS), None)):
+            best, rest = thing, [term for term in distinct if term is not thing]
         name = best.word
         for term in rest:
             phrases = [pair for pair in permutations((best.word, term.word)) if self._index.is_phrase(*pair)]
@@ -100,9 +118,20 @@ class Namer:
             elif len(colours) > 2:
                 options = [" and ".join(colours[:2]), "{}, {} and {}".format(*colours)]
             else:
-                options = [" and ".join(colours) or "cluster"]
+                options = [" and ".join(colours)] if colours else []
             known = self._from_sights[key] = version, options
         return known[1]
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _gist(name: str) -> frozenset[str]:
+    """The same for "Plane, sky" and "Sky, planes", which a reader could not tell apart."""
+    return frozenset(map(key_of, words(name))) or frozenset([name])
+
+
+def _say_the_same(one: Term, other: Term) -> bool:
+    keys = {key_of(one.word), key_of(other.word)}
+    return any(keys <= synonyms for synonyms in SYNONYMS)
 
 
 def _load_classifier(progress: Progress) -> "Classifier":

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from msnn_gui.collection.cache import Cache
 from msnn_gui.explore import names
 from msnn_gui.explore.everyday import EVERYDAY
 from msnn_gui.models.weights import Unavailable
@@ -14,12 +15,15 @@ SETS = [np.arange(start, start + 20, dtype=np.int32) for start in (0, 20, 40)]
 
 @pytest.fixture
 def namer_for(themed):
+    cache = Cache()  # not the shared one, where one test's guesses would reach the next
+
     def make(captions=("", "", ""), sources=("hsv",)):
         pictures = [replace(p, caption=captions[n // 20]) for n, p in enumerate(themed.collection.pictures)]
         collection = replace(themed.collection, pictures=tuple(pictures))
-        return names.Namer(SimpleNamespace(collection=collection, sources=sources), themed.cache)
+        return names.Namer(SimpleNamespace(collection=collection, sources=sources), cache)
 
-    return make
+    yield make
+    cache.close()
 
 
 @pytest.mark.parametrize(
@@ -36,6 +40,49 @@ def test_captions_give_the_words_that_set_a_cluster_apart(namer_for, captions, e
 
 def test_names_differ_from_each_other_and_from_typed_ones(namer_for):
     assert namer_for(["dog", "dog", "cat"])(SETS, taken=["CAT"]) == ["Dog", "Dog 2", "Cat 2"]
+
+
+@pytest.mark.parametrize(
+    ("caption", "expected"),
+    [
+        ("a woman, a woman and women", "Woman"),
+        ("a plane is an airplane or a plane", "Plane"),
+        ("white, white, swan", "Swan, white"),
+    ],
+)
+def test_a_name_says_a_thing_once_and_before_its_colour(namer_for, caption, expected):
+    assert namer_for([caption, "tree", "lake"])(SETS)[0] == expected
+
+
+def test_the_same_words_in_another_order_are_not_another_name(namer_for):
+    assert namer_for(["bird, nest", "tree", "lake"])(SETS, taken=["Nests, bird"])[0] == "Bird, nest 2"
+
+
+def test_pictures_tell_apart_clusters_with_the_same_captions(namer_for):
+    namer = namer_for(["dog", "dog", "cat"])
+    namer.study(SETS, Progress())
+    assert namer(SETS) == ["Dog", "Dog, green", "Cat"]
+
+
+@pytest.mark.parametrize(
+    ("seen", "expected"),
+    [
+        ({309: 0.2, 738: 0.2, 883: 0.2}, "Flowers"),  # bee, pot, vase
+        ({705: 0.6, 466: 0.3}, "Train"),  # passenger car, bullet train
+        ({705: 0.6, 874: 0.3}, "Bus"),
+        ({281: 0.5, 160: 0.4}, "Cat and dog"),
+        ({366: 0.5, 643: 0.35}, "People"),  # gorilla, mask
+        ({366: 0.95}, "Ape"),
+    ],
+)
+def test_unsure_guesses_add_up_to_a_name(namer_for, monkeypatch, seen, expected):
+    result = np.zeros(1000, np.float32)
+    result[list(seen)] = list(seen.values())
+    classifier = SimpleNamespace(labels=[f"class {n}" for n in range(1000)], probabilities=lambda _: result)
+    monkeypatch.setattr(names, "_load_classifier", lambda _: classifier)
+    namer = namer_for(sources=("subject",))
+    namer.study(SETS[:1], Progress())
+    assert namer(SETS[:1]) == [expected]
 
 
 def test_colours_name_what_captions_do_not(namer_for):
@@ -75,4 +122,4 @@ def test_a_missing_classifier_is_asked_for_once(namer_for, monkeypatch):
 
 
 def test_everyday_words_cover_ranges_and_phrases():
-    assert [EVERYDAY.get(number) for number in (151, 268, 296, 291)] == ["dog", "dog", "polar bear", None]
+    assert [EVERYDAY.get(number) for number in (151, 268, 296, 291)] == [["dog"], ["dog"], ["polar bear"], None]
