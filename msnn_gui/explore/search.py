@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.errors import UserError
-from msnn_gui.explore.caption_index import index_of
+from msnn_gui.explore.caption_index import index_of, key_of
+from msnn_gui.models.weights import is_ready
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import describe
 from msnn_gui.sources.terms import STOP_WORDS, words
@@ -40,6 +41,14 @@ class Searcher:
         self._analysis = analysis
         self._index = index_of(analysis.collection)
         self._files = [_folded(picture.file) for picture in analysis.collection.pictures]
+
+    def warm_up(self, progress: Progress) -> None:
+        """Load what the first searches would wait for. Nothing is downloaded."""
+        for name in self._analysis.sources:
+            progress.check()
+            self._analysis.neighbours(name)
+        if "meaning" in self._analysis.sources and is_ready("meaning"):
+            self._nearness("picture", progress)
 
     def text(self, query: str, progress: Progress) -> Found:
         """Images with all the words, then those with the text in their path, then those of like meaning."""
@@ -94,7 +103,7 @@ class Searcher:
 
     def _word_hits(self, query: str) -> NDArray[np.float64]:
         """For each image, how often its caption has the query's rarest word: 0 unless it has them all."""
-        asked = [word for word in words(query) if word not in STOP_WORDS] or words(query)
+        asked = _asked(query)
         if not asked:
             return np.zeros(len(self._files))
         counts = (self._index.having(word, prefix=word == asked[-1]) for word in set(asked))
@@ -108,6 +117,16 @@ class Searcher:
             if meaning is not None and meaning.present.all():
                 return np.maximum(self._analysis.view("meaning").similarity(meaning), 0)
         return np.zeros(len(self._files), np.float32)
+
+
+def is_named(name: str, query: str) -> bool:
+    """Whether a cluster's name has all the words of a query, of which the last may be unfinished."""
+    keys, asked = [key_of(word) for word in words(name)], [key_of(word) for word in _asked(query[:LONGEST_QUERY])]
+    return bool(asked) and set(asked[:-1]) <= set(keys) and any(key.startswith(asked[-1]) for key in keys)
+
+
+def _asked(query: str) -> list[str]:
+    return [word for word in words(query) if word not in STOP_WORDS] or words(query)
 
 
 def _best(values: np.ndarray, most: int, above: float = 0) -> Indices:

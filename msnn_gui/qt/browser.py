@@ -53,7 +53,7 @@ class Browser(QWidget):
         self.search = explained(
             QLineEdit(clearButtonEnabled=True),
             "Search",
-            "Search by word or by meaning. Drop a picture on the window to find its like.",
+            "Search captions by word or meaning, and clusters and files by name. Drop a picture to find its like.",
         )
         self._folder_name, self._count = ElidedLabel(role="heading"), label(role="muted")
         top_bar = self._top_bar(files, commands)
@@ -146,7 +146,7 @@ class Browser(QWidget):
         self._count.setText(counted(len(collection.pictures), "image") if collection else "")
         self.search.setEnabled(collection is not None)
         captioned = collection is None or collection.captions.origins
-        self.search.setPlaceholderText("Search captions" if captioned else "Search file names")
+        self.search.setPlaceholderText("Search captions" if captioned else "Search cluster and file names")
 
     def _show_focus(self, before: Focus | None) -> None:
         """Start at the top of a focus, and come back to where it was."""

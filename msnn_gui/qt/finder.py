@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from msnn_gui.progress import Progress
+from msnn_gui.project.edits import NO_IMAGES
 from msnn_gui.qt.grouper import Grouper
 from msnn_gui.qt.jobs import Job
 from msnn_gui.qt.listing import Listing, Results, Section
@@ -17,6 +18,9 @@ from msnn_gui.qt.workspace import Workspace
 
 if TYPE_CHECKING:
     from msnn_gui.explore.search import Searcher
+    from msnn_gui.pipeline import Analysis
+
+WARM_UP_MILLISECONDS = 1000  # after the clusters appear, so that their thumbnails load first
 
 
 class Finder(QObject):
@@ -26,7 +30,10 @@ class Finder(QObject):
     def __init__(self, workspace: Workspace, listing: Listing, grouper: Grouper) -> None:
         super().__init__(workspace)
         self._workspace, self._listing, self._grouper = workspace, listing, grouper
-        self.job = Job(self)
+        self.job, self.warming = Job(self), Job(self)
+        self._idle = QTimer(self, singleShot=True, interval=WARM_UP_MILLISECONDS)
+        self._idle.timeout.connect(self._warm_up)
+        workspace.scores_changed.connect(self._idle.start)
         self.job.failed.connect(workspace.notified)
         self._searchers: list[Searcher] = []  # that of the present analysis, once a worker has made it
         self._last: Callable[[Searcher, Progress], Results] | None = None
@@ -41,12 +48,21 @@ class Finder(QObject):
             self._close()
             return
 
+        groups = self._workspace.arrangement.groups if self._workspace.arrangement else ()
+
         def find(searcher: "Searcher", progress: Progress) -> Results:
+            from msnn_gui.explore.search import is_named
+
             found = searcher.text(query, progress)
             exact, related = found.images[: found.exact], found.images[found.exact :]
-            return Results(
-                f"“{query.strip()}”", (Section("With these words", exact), Section("Related in meaning", related))
+            named = np.concatenate([NO_IMAGES, *(group.members for group in groups if is_named(group.name, query))])
+            named = named[np.sort(np.unique(named, return_index=True)[1])]
+            sections = (
+                Section("With these words", exact),
+                Section("In clusters of this name", named[~np.isin(named, exact)]),
+                Section("Related in meaning", related[~np.isin(related, named)]),
             )
+            return Results(f"“{query.strip()}”", sections)
 
         self._run(find)
 
@@ -91,14 +107,15 @@ class Finder(QObject):
             return
 
         def work(progress: Progress) -> Results:
-            from msnn_gui.explore.search import Searcher
-
             progress.report("Searching")
-            if not searchers:
-                searchers.append(Searcher(analysis))
-            return find(searchers[0], progress)
+            return find(_searcher(analysis, searchers), progress)
 
         self.job.start(work, self._show if announce else self._listing.show_results)
+
+    def _warm_up(self) -> None:
+        analysis, searchers = self._workspace.analysis, self._searchers
+        if analysis and analysis.complete and not searchers:
+            self.warming.start(lambda progress: _searcher(analysis, searchers).warm_up(progress), lambda _: None)
 
     def _show(self, results: Results) -> None:
         self._listing.show_results(results)
@@ -108,6 +125,7 @@ class Finder(QObject):
 
     def _take_analysis(self) -> None:
         self._searchers = []
+        self.warming.cancel()
         if self._last:
             self._run(self._last, announce=False)
 
@@ -116,3 +134,11 @@ class Finder(QObject):
             self._sources = self._grouper.sources
             if self._last:
                 self._run(self._last, announce=False)
+
+
+def _searcher(analysis: "Analysis", made: list["Searcher"]) -> "Searcher":
+    from msnn_gui.explore.search import Searcher
+
+    if not made:
+        made.append(Searcher(analysis))
+    return made[0]

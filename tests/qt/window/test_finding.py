@@ -60,3 +60,23 @@ def test_looking_inside_a_cluster_comes_back_to_it(browsing):
     assert {image for section in user.listing.sections for image in section.members} == members
     user.press("Esc")
     assert user.grid.top == user.grid.cells.span(1)[0]
+
+
+def test_search_finds_a_cluster_by_its_name(browsing):
+    user = browsing
+    user.session.editor.rename(user.groups[1], "Summer holidays")
+    user.settle()
+    user.press("Ctrl+F")
+    user.type("holiday sum")
+    user.press("Return")
+    assert user.listing.results.images.tolist() == user.named("Summer holidays").members.tolist()
+
+
+def test_the_first_search_has_nothing_left_to_load(browsing, monkeypatch):
+    user, analysis, asked = browsing, browsing.workspace.analysis, []
+    user.wait_for(lambda: user.session.finder._searchers and not user.session.finder.warming.busy)
+    monkeypatch.setattr(analysis.store, "lists", lambda *arguments: asked.append(arguments))
+    user.workspace.select_images([0])
+    user.session.finder.find_similar()
+    user.settle()
+    assert len(user.listing.results.images) > 1 and not asked
