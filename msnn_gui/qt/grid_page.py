@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QStackedWidget
 
+from msnn_gui.qt.grid.bookmark import Bookmark
 from msnn_gui.qt.grid.view import GridView
 from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets import EmptyState, column, counted, framed, label, row
@@ -13,6 +14,7 @@ class GridPage(QStackedWidget):
         super().__init__()
         self._session = session
         self.grid = GridView(session.workspace, session.listing)
+        Bookmark(self.grid, session)
         self.empty = EmptyState()
         self._advice = label(role="muted", wrap=True)
         self._advice_strip = framed(row(self._advice, margins=(16, 8, 16, 8)), "strip")
@@ -42,7 +44,7 @@ class GridPage(QStackedWidget):
             advice = (
                 "Try fewer words, or other ones."
                 if captioned
-                else "These images have no captions, so only their file names can be searched."
+                else "These images have no captions, so only the names of clusters and files are searched."
             )
             self.empty.say("Nothing found", f"{advice} To search by picture, drop one here.", "search")
         elif listing.source_filter:

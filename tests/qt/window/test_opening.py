@@ -107,6 +107,20 @@ def test_a_changed_folder_offers_a_refresh_that_keeps_the_edits(browsing, photos
     assert len(user.workspace.collection.pictures) == 95 and "Mine" in user.names
 
 
+def test_a_refresh_keeps_the_place(browsing, photos):
+    user = browsing
+    user.grid.unfold(1, True)
+    user.grid.scroll_to(user.grid.cells.span(1)[0] + 30)
+    name = user.groups[1].name
+    (photos / user.files(user.groups[0].members)[-1]).unlink()
+    user.window.files.refresh.trigger()
+    user.settle()
+    section = user.names.index(name)
+    assert user.grid.cells.shown(section) == len(user.groups[section].members)
+    bottom = user.grid.verticalScrollBar().maximum()
+    assert user.grid.top == min(user.grid.cells.span(section)[0] + 30, bottom) > 0
+
+
 def test_a_picture_that_has_vanished_says_so(browsing, photos):
     (photos / browsing.files([browsing.image_at(0, 0)])[0]).unlink()
     browsing.click_image(0, 0)
