@@ -38,10 +38,10 @@ class Preferences:
 
     def vector_files(self, folder: Path) -> list[Path]:
         """The user's own sources for this folder."""
-        return self._paths(_vectors_key(folder))
+        return self._paths(folder_key("vectors", folder))
 
     def set_vector_files(self, folder: Path, files: list[Path]) -> None:
-        self._set_paths(_vectors_key(folder), files)
+        self._set_paths(folder_key("vectors", folder), files)
 
     # A path is bytes that need not be text, so it is kept percent-encoded.
     def _paths(self, key: str) -> list[Path]:
@@ -51,5 +51,5 @@ class Preferences:
         self.set(key, " ".join(quote(os.fsencode(path)) for path in paths))
 
 
-def _vectors_key(folder: Path) -> str:
-    return f"vectors/{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}"
+def folder_key(topic: str, folder: Path) -> str:
+    return f"{topic}/{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}"

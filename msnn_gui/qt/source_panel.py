@@ -1,14 +1,13 @@
 """What to group by: presets, a checkbox for each source, the user's own sources, and the method."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QWidget
 
 from msnn_gui.clustering.methods import METHODS
 from msnn_gui.qt.grouper import Grouper
-from msnn_gui.qt.widgets import button, column, explained, framed, label, literal, row, tooltip
+from msnn_gui.qt.segments import Segments
+from msnn_gui.qt.widgets import button, column, explained, label, literal, row, tooltip
 from msnn_gui.qt.workspace import Workspace
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, PRESETS, SOURCES, describe, preset
 
@@ -19,11 +18,9 @@ class SourcePanel(QWidget):
     def __init__(self, workspace: Workspace, grouper: Grouper, add_source: QAction) -> None:
         super().__init__()
         self._workspace, self._grouper = workspace, grouper
-        self.presets = {
-            title: button(title, self._preset_tip(title), partial(self._use, title), "segment") for title in PRESETS
-        }
-        for segment in self.presets.values():
-            segment.setCheckable(True)
+        self._segments = Segments({title: self._preset_tip(title) for title in PRESETS})
+        self._segments.chosen.connect(self._use)
+        self.presets = self._segments.buttons
         self.boxes: dict[str, QCheckBox] = {}
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
@@ -35,11 +32,12 @@ class SourcePanel(QWidget):
             self.method.setItemData(self.method.count() - 1, tooltip(method.description), Qt.ItemDataRole.ToolTipRole)
         self.method.currentIndexChanged.connect(lambda: grouper.set_method(self.method.currentData()))
         self.add_button = button("Add your own…", add_source.data(), add_source.trigger, "link")
-        segments = framed(row(*self.presets.values(), spacing=0, margins=(2, 2, 2, 2)), "segments")
         method_row = row(label("Method", "muted"), self.method)
         method_row.setStretch(1, 1)
         heading = row(label("Group by", "heading"), None, self.add_button)
-        self.setLayout(column(heading, segments, 2, self._grid, 2, method_row, spacing=6, margins=(12, 7, 12, 10)))
+        self.setLayout(
+            column(heading, self._segments, 2, self._grid, 2, method_row, spacing=6, margins=(12, 7, 12, 10))
+        )
         grouper.changed.connect(self._show)
         self._show()
 
@@ -67,9 +65,8 @@ class SourcePanel(QWidget):
             box.setChecked(name in ticked)
             box.setEnabled(name in usable)
             explained(box, source.title, f"{source.description}. {note}".strip())
-        matching = next((title for title in PRESETS if set(preset(title, usable)) == ticked), None)
+        self._segments.mark(next((title for title in PRESETS if set(preset(title, usable)) == ticked), ""))
         for title, segment in self.presets.items():
-            segment.setChecked(title == matching)
             segment.setEnabled(bool(preset(title, usable)))
         self.method.setCurrentIndex(self.method.findData(self._grouper.method))
         explained(self.method, "Method", METHODS[self._grouper.method].description)

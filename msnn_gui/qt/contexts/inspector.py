@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from msnn_gui.qt.contexts.context_list import ROW, ContextList, Entry
 from msnn_gui.qt.contexts.gallery import Gallery, Shelf
 from msnn_gui.qt.contexts.outlined import OutlinedImage
-from msnn_gui.qt.contexts.segments import Segments
 from msnn_gui.qt.contexts.state import ContextsState
 from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.segments import Segments
 from msnn_gui.qt.widgets import ElidedLabel, button, column, counted, explained, framed, label, row, rule
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Inspector(QWidget):
         self.setLayout(layout)
         self._pages.setMinimumHeight(200)
 
-        self.switch.changed.connect(lambda name: self._pages.setCurrentIndex(name == "Feature"))
+        self.switch.chosen.connect(lambda name: self._pages.setCurrentIndex(name == "Feature"))
         self.matches.picked.connect(state.pick)
         self.members.picked.connect(lambda region: state.pick(region, as_feature=True))
         self.appearances.chosen.connect(self.context_chosen)

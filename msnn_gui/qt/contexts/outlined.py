@@ -85,7 +85,7 @@ class OutlinedImage(QWidget):
                 painter.strokePath(shapes[current], _pen(QColor(0, 0, 0, 170), 4.5))
                 painter.strokePath(shapes[current], _pen(QColor("white"), 2.2))
             inner = frame.adjusted(12, 11, -12, -11)
-            for region, middle in zip(shapes, map(placement.map, drawing.middles), strict=False):
+            for region, middle in zip(shapes, map(self.middle_of, range(len(drawing.middles))), strict=False):
                 x, y = np.clip(middle.toTuple(), inner.topLeft().toTuple(), inner.bottomRight().toTuple())
                 paint_context(painter, QPointF(x, y), exhibit.context(region), 0.5)
             if self.hasFocus():

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from msnn_gui.contexts.settings import DEFAULTS
+from msnn_gui.contexts.settings import DEFAULTS, Settings
 from msnn_gui.progress import Progress
+from msnn_gui.qt.contexts.choices import Choices
 from msnn_gui.qt.contexts.courtesy import Courtesy
 from msnn_gui.qt.contexts.exhibit import Exhibit
 from msnn_gui.qt.jobs import Job
@@ -33,6 +34,12 @@ class ContextsState(QObject):
     exhibit: Exhibit | None
     region: int | None  # the one picked
     curve: dict[int, float]
+    table: Path | None
+    settings: Settings
+    parser: str
+    _teacher: str
+    _descriptor: str
+    _kept: Choices
     labels: dict[str, list[str] | None]  # by teacher
     _wanted_image: int | None
     _parsed: "tuple[_Lesson, Scenes | None] | None"
@@ -49,12 +56,7 @@ class ContextsState(QObject):
         self.workspace = workspace
         self.finding, self.reading, self.grouping, self.measuring = self.jobs = [Job(self) for _ in range(4)]
         self._courtesy = Courtesy(self, others_are_busy, *self.jobs)
-        self.settings, self.parser = DEFAULTS, "subject"
-        self._descriptor = ""  # the best that needs no download
         self._active = False
-        self._folder: Path | None = None
-        self._teacher = ""  # subfolders if there are any, or else the clusters
-        self.table: Path | None = None
         self.reading.failed.connect(self._refuse_table)
         for job in (self.finding, self.grouping, self.measuring):
             job.failed.connect(self.stop)
@@ -127,19 +129,23 @@ class ContextsState(QObject):
 
     def resume(self) -> None:
         self.stopped, self.problem = False, ""
+        choices = Choices(self._teacher, self.table, self.parser, self._descriptor, self.settings)
+        if self.workspace.collection and choices != self._kept:
+            self._kept = choices
+            choices.remember(self.workspace.collection.folder)
         self._advance()
 
     def _forget(self) -> None:
         collection = self.workspace.collection
-        if not collection or collection.folder != self._folder:
-            self.table, self._teacher, self.settings = None, "", replace(self.settings, contexts=None)
-        self._folder = collection.folder if collection else None
+        self._kept = kept = Choices.recalled(collection.folder) if collection else Choices()
+        self._teacher, self.table, self.parser = kept.teacher, kept.table, kept.parser
+        self._descriptor, self.settings = kept.descriptor, kept.settings
         self.regions = self.exhibit = self.region = self._wanted_image = self._parsed = None
         self.curve, self.labels, self._found = {}, {}, False
         self._clusters = self.workspace.arrangement
         self.stop()
         self.exhibit_changed.emit()
-        if self.table:
+        if self.table and self._teacher == "table":
             self.choose_table(self.table)
         self.resume()
 
@@ -153,7 +159,7 @@ class ContextsState(QObject):
         if self._teacher == "table" and "table" not in self.labels:  # it was read again, and is no longer any good
             self.table, self._teacher = None, ""
         self.warned.emit(problem)
-        self._advance()
+        self.resume()
 
     def _advance(self) -> None:
         if self._active and not self.stopped and self.workspace.collection:

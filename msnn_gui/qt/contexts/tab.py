@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from msnn_gui.qt.contexts.exhibit import Exhibit
 from msnn_gui.qt.contexts.gallery import Gallery, Shelf
 from msnn_gui.qt.contexts.inspector import Inspector
-from msnn_gui.qt.contexts.segments import Segments
 from msnn_gui.qt.contexts.sidebar import Sidebar
 from msnn_gui.qt.contexts.state import ContextsState
 from msnn_gui.qt.contexts.toolbar import Toolbar
 from msnn_gui.qt.jobs import Job
 from msnn_gui.qt.progress_strip import ProgressStrip
+from msnn_gui.qt.segments import Segments
 from msnn_gui.qt.widgets import (
     ElidedLabel,
     EmptyState,
@@ -75,7 +75,7 @@ class ContextsTab(QWidget):
         layout.setStretchFactor(self._pages, 1)
         self.setLayout(layout)
 
-        self.view.changed.connect(self._show_shelves)
+        self.view.chosen.connect(self._show_shelves)
         self.gallery.picked.connect(state.pick)
         self.sidebar.contexts.chosen.connect(self.gallery.scroll_to)
         self.inspector.context_chosen.connect(self.gallery.scroll_to)

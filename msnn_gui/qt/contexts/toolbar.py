@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QFrame, QMenu
 
 from msnn_gui.contexts.settings import DESCRIPTORS, PARSERS
 from msnn_gui.progress import Progress
+from msnn_gui.qt.contexts.choices import TEACHERS
 from msnn_gui.qt.contexts.state import ContextsState
 from msnn_gui.qt.jobs import Job
 from msnn_gui.qt.widgets import button, explained, label, row, tooltip
 
-TEACHERS = {"clusters": "The clusters", "subfolders": "Subfolder names", "table": "A labels table…"}
 EXPORTS = {
     "": ("Tables…", "contexts.json, and regions.csv with a row for each region"),
     "masks": ("Tables and masks…", "Also a PNG for each image, whose pixel values number its regions"),

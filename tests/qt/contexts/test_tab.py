@@ -143,6 +143,26 @@ def test_teachers(drive, tmp_path, monkeypatch):
     assert app.settle().tab.empty.title.text() == "No folder is open"
 
 
+def test_choices_outlast_a_restart_and_stay_with_their_folder(drive, qtbot, tmp_path):
+    app, table = drive().show(), tmp_path / "labels.csv"
+    files = [picture.file for picture in app.workspace.collection.pictures]
+    table.write_text(f"file,label\n{files[0]},sand\n{files[-1]},tar\n")
+    app.state.choose_table(table)
+    app.choose(app.tab.toolbar.descriptor, "look")
+    qtbot.keyClick(app.tab.sidebar.sliders["dimensions"], Qt.Key.Key_Home)
+    app.settle()
+
+    again = Driver(qtbot, tmp_path / "photos").show()
+    assert again.titles == {"sand", "tar"} and again.state.exhibit.regions.descriptor == "look"
+    assert again.state.exhibit.found.settings.dimensions == 100
+    again.workspace.set_collection(*opened(make_folder(tmp_path / "others", True)))
+    assert again.settle().titles == set(SCENES) and again.state.settings.dimensions == 300
+
+    table.unlink()
+    without_table = Driver(qtbot, tmp_path / "photos").show()
+    assert without_table.titles == set(SCENES) and "labels.csv" in without_table.tab.warning.text()
+
+
 def test_it_waits_for_other_work_and_can_be_cancelled(drive, qtbot, monkeypatch):
     calls, app, release = count_segmentations(monkeypatch), drive(), threading.Event()
     assert not app.state.finding.busy  # not before it is shown

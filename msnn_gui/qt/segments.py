@@ -1,4 +1,4 @@
-"""A row of buttons, one of which is down."""
+"""A row of buttons, at most one of which is down."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from msnn_gui.qt.widgets import button, row
 
 
 class Segments(QFrame):
-    changed = Signal(str)
+    chosen = Signal(str)
 
     def __init__(self, tips: dict[str, str]) -> None:
         super().__init__()
@@ -18,15 +18,16 @@ class Segments(QFrame):
         }
         for each in self.buttons.values():
             each.setCheckable(True)
-            each.setMinimumWidth(each.sizeHint().width() + 2)
         self.setProperty("role", "segments")
         self.setLayout(row(*self.buttons.values(), spacing=0, margins=(2, 2, 2, 2)))
-        self.current = ""
-        self.choose(next(iter(tips)))
+        self.mark(next(iter(tips)))
 
-    def choose(self, title: str) -> None:
-        before, self.current = self.current, title
+    def mark(self, title: str) -> None:
+        """Put this button down, or none for "", without a signal."""
+        self.current = title
         for name, each in self.buttons.items():
             each.setChecked(name == title)
-        if title != before:
-            self.changed.emit(title)
+
+    def choose(self, title: str) -> None:
+        self.mark(title)
+        self.chosen.emit(title)
