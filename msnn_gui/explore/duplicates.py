@@ -1,5 +1,7 @@
 """Identical files, near copies (resized or recompressed), and shots that are only very similar."""
 
+import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,6 +24,7 @@ COPY_SKETCH = 4.5  # the same measure between two sketches, for their images to 
 COPY_DETAIL = 9.0  # and in the worst patch of that comparison
 SIMILAR_CORRELATION = 0.95
 DETAIL = 64
+CALLED_A_COPY = re.compile(r"\b(copy|copies|copie|copia|kopie|backups?|duplicates?)\b|\(\d\)\.\w+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +36,17 @@ class Duplicates:
     similar: list[Indices]  # different pictures that look much alike, with one copy of each
 
 
+def identical_files(collection: Collection) -> list[Indices]:
+    """Needs no picture to be read."""
+    return _ordered([same for same in _by_content(collection) if len(same) > 1])
+
+
 def find_duplicates(collection: Collection, cache: Cache, progress: Progress) -> Duplicates:
     """Candidates come from a k-d tree of tiny sketches, and only those are compared in detail."""
     from scipy.cluster.hierarchy import DisjointSet
 
-    pictures = collection.pictures
+    pictures, files = collection.pictures, _by_content(collection)
     thumbnails = Thumbnails(collection.folder, cache)
-    # The shortest path first, as copies tend to be called "a (1)" or "backup/a".
-    ranked = np.argsort([len(picture.file) for picture in pictures], kind="stable").tolist()
-    copies: dict[str, list[int]] = {}
-    for image in ranked:
-        copies.setdefault(pictures[image].digest, []).append(image)
-    files = list(copies.values())
     distinct = [pictures[same[0]] for same in files]
     sketches, readable = _sketches(distinct, thumbnails, cache, progress)
     pairs, differences, correlations = _candidates(sketches, readable, progress)
@@ -73,17 +75,41 @@ def find_duplicates(collection: Collection, cache: Cache, progress: Progress) ->
     alike = correlations >= SIMILAR_CORRELATION
     similar = _stars(best[pairs[alike][np.argsort(-correlations[alike], kind="stable")]].tolist())
     return Duplicates(
-        _ordered([same for same in files if len(same) > 1]),
+        identical_files(collection),
         _ordered([[image for item in items for image in files[item]] for items in near]),
         _ordered([[files[item][0] for item in items] for items in similar]),
     )
+
+
+def _by_content(collection: Collection) -> list[list[int]]:
+    """The images with each digest, the likeliest original first."""
+    pictures = collection.pictures
+    copies: dict[str, list[int]] = {}
+    for image, picture in enumerate(pictures):
+        copies.setdefault(picture.digest, []).append(image)
+    for same in copies.values():
+        if len(same) > 1:
+            same.sort(key=lambda image: _copy_likeness(pictures[image].file))
+    return sorted(copies.values(), key=lambda same: len(pictures[same[0]].file))
+
+
+def _copy_likeness(file: str) -> tuple[int, int, int]:
+    """Copying adds to a name, and copies are kept in folders that say so."""
+    return len(CALLED_A_COPY.findall(file)), len(file.rpartition("/")[2]), len(file)
+
+
+def _sketch(thumbnail: bytes) -> bytes:
+    image = Image.open(io.BytesIO(thumbnail), formats=["JPEG"])
+    drafted = image.draft("RGB", (2 * SKETCH, 2 * SKETCH))  # JPEG decodes faster at an eighth of its size
+    box = drafted[1] if drafted else None
+    return image.convert("RGB").resize((SKETCH, SKETCH), Image.Resampling.BILINEAR, box).tobytes()
 
 
 def _sketches(
     pictures: Sequence[Picture], thumbnails: Thumbnails, cache: Cache, progress: Progress
 ) -> tuple[NDArray[np.uint8], NDArray[np.intp]]:
     """Every picture's sketch, and the positions of those that could be made."""
-    kind = f"sketch-1 of {KIND}"
+    kind = f"sketch-2 of {KIND}"
     stored = cache.get_many(kind, [picture.digest for picture in pictures])
     missing = [item for item, sketch in enumerate(stored) if sketch is None]
 
@@ -91,10 +117,9 @@ def _sketches(
         made = []
         for item in missing[slice(*span)]:
             try:
-                image = Image.fromarray(thumbnails.pixels(pictures[item]))
+                stored[item] = sketch = _sketch(thumbnails.encoded(pictures[item]))
             except UserError:
                 continue
-            stored[item] = sketch = image.resize((SKETCH, SKETCH), Image.Resampling.BILINEAR).tobytes()
             made.append((pictures[item].digest, sketch))
         cache.put_many(kind, made)
 

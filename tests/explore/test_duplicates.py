@@ -56,3 +56,11 @@ def test_one_tiny_image_and_blank_ones(tmp_path):
     Image.new("RGB", (9, 9), "red").save(tmp_path / "more red.png")
     Image.new("RGB", (9, 9), "blue").save(tmp_path / "blue.png")
     assert found_in(tmp_path) == [[], [["more red.png", "red.png"]], []]
+
+
+@pytest.mark.parametrize("copy", ["Backup/IMG_1.png", "a/IMG_1 (2).png", "a/IMG_1-edit.png"])
+def test_the_original_is_kept_though_its_path_is_longer(tmp_path, copy):
+    for file in ("DCIM/100APPLE/IMG_1.png", copy):
+        (tmp_path / file).parent.mkdir(parents=True)
+        scene(0).save(tmp_path / file)
+    assert found_in(tmp_path)[0] == [["DCIM/100APPLE/IMG_1.png", copy]]

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QButtonGroup, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.progress import Progress
@@ -18,6 +17,7 @@ from msnn_gui.qt.explore.panel import Panel
 from msnn_gui.qt.explore.review_sets import CELL_HEIGHT, CELL_WIDTH, SetCells, SetsModel
 from msnn_gui.qt.explore.table import Index, plain_table
 from msnn_gui.qt.progress_strip import ProgressStrip
+from msnn_gui.qt.segments import Segments
 from msnn_gui.qt.widgets import EmptyState, button, column, framed, label, row
 from msnn_gui.qt.workspace import Workspace
 
@@ -66,13 +66,14 @@ class ReviewPanel(Panel):
         for signal in (workspace.thumbnails.ready, workspace.selection_changed):
             signal.connect(self.table.viewport().update)
 
-        self.tabs = {kind: button(kind.title, kind.hint, partial(self.pick, kind), "segment") for kind in KINDS}
-        exclusive = QButtonGroup(self)
-        for tab in self.tabs.values():
-            tab.setCheckable(True)
-            exclusive.addButton(tab)
+        self._segments = Segments({kind.title: kind.hint for kind in KINDS})
+        self._segments.chosen.connect(lambda title: self.pick(next(kind for kind in KINDS if kind.title == title)))
+        self.tabs = {kind: self._segments.buttons[kind.title] for kind in KINDS}
         self._hint = label(role="hint", wrap=True)
         self.select_button = button("Select extras", "Select all but the first of each set", self._select_extras)
+        self.check_button = button(
+            "Select them all", "Select every image marked Check, to make a cluster of them", self._select_doubtful
+        )
         self.aside_button = button(
             "Set extras aside",
             "Take all but the first of each set out of the clusters. No file is deleted, and you can undo it.",
@@ -85,10 +86,9 @@ class ReviewPanel(Panel):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._empty)
         self._pages.addWidget(self.table)
-        segments = framed(row(*self.tabs.values(), spacing=2, margins=(2, 2, 2, 2)), "segments")
-        actions = row(self._hint, self.select_button, self.aside_button)
+        actions = row(self._hint, self.check_button, self.select_button, self.aside_button)
         actions.setStretch(0, 1)
-        bar = framed(column(row(segments, None), actions, progress, margins=(12, 8, 12, 8)), "strip")
+        bar = framed(column(row(self._segments, None), actions, progress, margins=(12, 8, 12, 8)), "strip")
         self.setLayout(column(bar, framed(column(self._pages, margins=(4, 0, 0, 0)), "canvas"), spacing=0))
         self._pages.setSizePolicy(self.table.sizePolicy())
 
@@ -115,17 +115,21 @@ class ReviewPanel(Panel):
         collection, cache, analysis = self.workspace.collection, self.workspace.cache, self.workspace.analysis
         if collection is None or cache is None:
             return
-        self._asked, known = (analysis,), IDENTICAL in self.findings
+        self._asked, known = (analysis,), NEAR in self.findings
 
         def search(progress: Progress) -> Findings:
-            from msnn_gui.explore.duplicates import find_duplicates
+            from msnn_gui.explore.duplicates import find_duplicates, identical_files
             from msnn_gui.explore.odd_captions import odd_captions
 
-            findings: Findings = {ODD: odd_captions(analysis, progress)} if analysis else {}
+            # The quick lists go ahead, so that there is something to review while every picture is compared.
             if not known:
-                found = find_duplicates(collection, cache, progress)
-                findings |= {IDENTICAL: found.identical, NEAR: found.near, SIMILAR: found.similar}
-            return findings
+                self.job.post(progress, self._take, {IDENTICAL: identical_files(collection)})
+            if analysis:
+                self.job.post(progress, self._take, {ODD: odd_captions(analysis, progress)})
+            if known:
+                return {}
+            found = find_duplicates(collection, cache, progress)
+            return {NEAR: found.near, SIMILAR: found.similar}
 
         self.job.start(search, self._take)
         self._show()
@@ -144,7 +148,9 @@ class ReviewPanel(Panel):
         kind, sets = self.kind, self.findings.get(self.kind, ())
         for each, tab in self.tabs.items():
             tab.setText(f"{each.title} · {self._count(each):,}" if each in self.findings else each.title)
-        self.tabs[kind].setChecked(True)
+        self._segments.mark(kind.title)
+        collection, analysis = self.workspace.collection, self.workspace.analysis
+        self.tabs[ODD].setVisible(bool(collection and collection.captions.origins))
         self._hint.setText(kind.hint)
         self.model.badge, self.model.captioned = kind.badge, kind is ODD
         across = max((self.width() - 18) // CELL_WIDTH, 1)
@@ -153,10 +159,13 @@ class ReviewPanel(Panel):
         self.table.viewport().update()
         for action in (self.select_button, self.aside_button):
             action.setVisible(kind in (IDENTICAL, NEAR) and bool(sets))
+        self.check_button.setVisible(kind is ODD and bool(sets))
         self.aside_button.setEnabled(self.workspace.arrangement is not None)
         stopped = kind not in self.findings and self._asked is not None and not self.job.busy and kind is not NOWHERE
         self._retry.setVisible(stopped)
-        if kind in self.findings:
+        if kind is ODD and analysis and analysis.complete and "subject" not in analysis.sources:
+            self._empty.say("Captions were not checked", "That takes the Subject source and its model.", "info")
+        elif kind in self.findings:
             self._empty.say(kind.none, icon="similar")
         else:
             self._empty.say("The search was stopped" if stopped else "Looking…", icon="search")
@@ -169,7 +178,12 @@ class ReviewPanel(Panel):
         self.table.selectionModel().reset()
         self.workspace.select_images(self._extras())
 
+    def _select_doubtful(self) -> None:
+        self.table.selectionModel().reset()
+        self.workspace.select_images([images[0] for images in self.model.sets])
+
     def _select(self) -> None:
+        self._picked = True  # a list that arrives later must not replace the one being worked on
         spans = self.table.selectionModel().selection().toList()
         rows = ((span, row) for span in spans for row in range(span.top(), span.bottom() + 1))
         images = np.concatenate([NO_IMAGES, *(self.model.images_in(row)[s.left() : s.right() + 1] for s, row in rows)])

@@ -1,4 +1,5 @@
 import shutil
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from msnn_gui.progress import Progress
 from msnn_gui.qt.explore.heat_map import HeatMap
 from msnn_gui.qt.explore.map_canvas import PICTURES_FROM
 from msnn_gui.qt.explore.map_view import MapPanel
-from msnn_gui.qt.explore.review import IDENTICAL, NOWHERE, ReviewPanel
+from msnn_gui.qt.explore.review import IDENTICAL, NOWHERE, ODD, ReviewPanel
 from msnn_gui.qt.explore.why_cluster import WhyCluster
 from msnn_gui.qt.explore.why_image import WhyImage
 
@@ -97,6 +98,25 @@ def test_review_lists_copies_and_sets_the_extras_aside(qtbot, shown, workspace, 
     assert request.args[1](workspace.arrangement).removed.tolist() == [59]
     qtbot.mouseClick(panel.tabs[NOWHERE], LEFT)
     assert panel.model.images_in(0).tolist() == [59]
+
+
+def test_review_shows_the_quick_lists_while_pictures_are_compared(qtbot, workspace, monkeypatch):
+    def never_done(collection, cache, progress):
+        while True:
+            progress.check()
+            time.sleep(0.01)
+
+    monkeypatch.setattr("msnn_gui.explore.duplicates.find_duplicates", never_done)
+    doubtful = [np.array([5, 6, 7], np.int32), np.array([30, 31, 32], np.int32)]
+    monkeypatch.setattr("msnn_gui.explore.odd_captions.odd_captions", lambda *_: doubtful)
+    qtbot.addWidget(panel := ReviewPanel(workspace))
+    panel.show()
+    qtbot.waitUntil(lambda: ODD in panel.findings)
+    assert panel.job.busy and IDENTICAL in panel.findings
+    panel.job.cancel()
+    qtbot.mouseClick(panel.tabs[ODD], LEFT)
+    qtbot.mouseClick(panel.check_button, LEFT)
+    assert workspace.selection.tolist() == [5, 30]
 
 
 @pytest.mark.parametrize("kind", PANELS)
