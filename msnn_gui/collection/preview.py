@@ -8,7 +8,7 @@ from pathlib import Path
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.captions.columns import caption_columns
 from msnn_gui.collection.captions.tabular import MEANT_AS_CAPTIONS, keyed_table
-from msnn_gui.collection.formats import CAPTION_EXTENSIONS, extension
+from msnn_gui.collection.formats import TABLE_EXTENSIONS, extension
 from msnn_gui.collection.keyed import column_named
 from msnn_gui.collection.model import CaptionChoice, CaptionReport, Collection, Picture
 from msnn_gui.collection.opening import open_collection
@@ -60,6 +60,6 @@ def _tables_nearby(folder: Path) -> list[Path]:
             found += [
                 path
                 for path in islice(place.iterdir(), 2000)
-                if extension(path.name) in CAPTION_EXTENSIONS and MEANT_AS_CAPTIONS.search(path.name)
+                if extension(path.name) in TABLE_EXTENSIONS and MEANT_AS_CAPTIONS.search(path.name)
             ]
     return sorted(found)[:10]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from msnn_gui.collection import formats
+from msnn_gui.collection.captions.forms import READERS
 from msnn_gui.collection.model import Skipped, os_reason
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
@@ -102,7 +103,7 @@ class _Walker:
             self._progress.check()
             target = Path(os.path.realpath(link))
             is_listed = str(target.parent) in self._seen and os.path.isfile(target)  # noqa: PTH113
-            if formats.extension(file) in formats.CAPTION_EXTENSIONS or not (is_listed or str(target) in self._seen):
+            if may_hold_captions(file) or not (is_listed or str(target) in self._seen):
                 self._seen.add(str(target))
                 self._add(file, link)
 
@@ -128,10 +129,15 @@ class _Walker:
                 self.listing.skipped.append(Skipped(file, "a broken link" if entry.is_symlink() else os_reason(error)))
             return
         if entry.is_file():
-            files = self.listing.texts if kind in formats.CAPTION_EXTENSIONS else self.listing.images
+            files = self.listing.texts if may_hold_captions(file) else self.listing.images
             files[file] = self.stamp(file, status)
         elif kind in formats.IMAGE_EXTENSIONS:
             self.listing.skipped.append(Skipped(file, "not a regular file"))
+
+
+def may_hold_captions(file: str) -> bool:
+    kind = formats.extension(file)
+    return kind in formats.TABLE_EXTENSIONS or kind in READERS
 
 
 def _is_ignored_folder(name: str) -> bool:

@@ -1,45 +1,21 @@
-"""Captions in a file beside each image. A new form is a reader and a line in `READERS`."""
+"""Captions in a file beside each image."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from msnn_gui.collection.captions.description import caption_of
+from msnn_gui.collection.captions.forms import READERS
 from msnn_gui.collection.captions.takeout import takeout_sidecar
-from msnn_gui.collection.captions.xmp import read_xmp
 from msnn_gui.collection.formats import extension, without_extension
 from msnn_gui.collection.limits import MAX_SIDECAR_BYTES
 from msnn_gui.collection.matching import NameMatcher, folded
 from msnn_gui.collection.model import Unmatched
-from msnn_gui.collection.records import as_text, json_values
 from msnn_gui.collection.text import BadFile, read_limited, tidy, to_text
 from msnn_gui.collection.walk import Listing
 from msnn_gui.progress import Progress
 
-_BOXES = re.compile(r"\d+( +[\d.e-]+){4,}\s*$", re.MULTILINE)  # YOLO keeps its boxes in a.txt
-_JSON_KEYS = ("caption", "captions", "description", "text", "prompt", "alt", "tags", "keywords")
 _IN_CAPTION_FOLDER = re.compile(r"(?:^|/)(?:captions?|texts?|txt|descriptions?)/(.*)", re.IGNORECASE)
-
-
-def _plain(text: str) -> str:
-    return "" if _BOXES.match(text) else text
-
-
-def _json(text: str) -> str:
-    value = next(json_values(text), None)
-    if not isinstance(value, dict):
-        return value if isinstance(value, str) else ""
-    fields = {key.casefold(): field for key, field in value.items()}
-    return next(filter(None, (as_text(fields.get(key)) for key in _JSON_KEYS)), "")
-
-
-def _xmp(text: str) -> str:
-    return caption_of([read_xmp(text)])
-
-
-# By extension, the most trusted first. A reader raises ValueError, with a reason for the user, on a damaged file.
-READERS: dict[str, Callable[[str], str]] = {"caption": _plain, "txt": _plain, "json": _json, "xmp": _xmp}
 
 
 @dataclass

@@ -6,7 +6,6 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
 from msnn_gui.collection.model import Collection
-from msnn_gui.collection.walk import walk
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
 from msnn_gui.qt.jobs import Job
@@ -61,6 +60,8 @@ class FolderWatcher(QObject):
 
 
 def _differs(collection: Collection, progress: Progress) -> bool:
+    from msnn_gui.collection.walk import walk
+
     try:
         return walk(collection.folder, progress, collection.choice.file).fingerprint() != collection.fingerprint
     except UserError:  # moved or unmounted
