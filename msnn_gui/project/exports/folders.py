@@ -78,7 +78,8 @@ COPIES = Format(
 LINKS = Format(
     "links",
     "Folders of links",
-    "Symbolic links take no space, but break if the originals move.",
+    "Symbolic links take no space, but break if the originals move."
+    + (" Windows allows them only in Developer Mode." if os.name == "nt" else ""),
     "",
     partial(plan, os.symlink),
 )
