@@ -88,7 +88,8 @@ class ItemMeasure(Measure):
         return step * cache.get_many(self.kind, keys[::step]).count(None) if self.model else 0
 
     def view(self, collection: Collection, cache: Cache, progress: Progress) -> View:
-        return item_views([self], collection, cache, progress, "Describing images")[0]
+        stage = "Working out what the captions mean" if self.reads_captions else "Seeing what the pictures show"
+        return item_views([self], collection, cache, progress, stage)[0]
 
     def query(self, collection: Collection, progress: Progress, pixels: Pixels | None, text: str) -> View | None:
         item = (text or None) if self.reads_captions else pixels
