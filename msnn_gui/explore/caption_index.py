@@ -24,7 +24,7 @@ _FILLER = STOP_WORDS.union(
     foreground front next near behind beside around through along across above below against inside outside side top
     between seen one two three four five several many other another each both all no not i my we our you your me us so
     than then can will what where when how about also just like large small big little looking looks sitting sits
-    standing stands
+    standing stands holding holds wearing wears riding rides posing poses laying lying parked
     der die das den dem ein eine einem einer und mit auf im von le la les un une des du de et en sur dans avec el los
     las una y con del il di e da che um uma em com het een van met op""".split()  # noqa: SIM905
 )

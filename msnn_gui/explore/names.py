@@ -97,7 +97,8 @@ class Namer:
         name = best.word
         for term in rest:
             phrases = [pair for pair in permutations((best.word, term.word)) if self._index.is_phrase(*pair)]
-            if phrases and term.inside >= PHRASE_SHARE * best.inside:
+            is_second = term is rest[0] and term.weight >= SECOND_WORD * best.weight
+            if phrases and (is_second or term.inside >= PHRASE_SHARE * best.inside):
                 name = " ".join(phrases[0])
                 rest.remove(term)
                 break

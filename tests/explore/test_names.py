@@ -54,6 +54,13 @@ def test_a_name_says_a_thing_once_and_before_its_colour(namer_for, caption, expe
     assert namer_for([caption, "tree", "lake"])(SETS)[0] == expected
 
 
+def test_a_second_word_that_makes_a_phrase_is_put_in_its_order(themed):
+    captions = ["in a living room"] * 13 + ["in a room"] * 7 + ["in a field"] * 40
+    pictures = tuple(replace(p, caption=text) for p, text in zip(themed.collection.pictures, captions, strict=True))
+    analysis = SimpleNamespace(collection=replace(themed.collection, pictures=pictures), sources=())
+    assert names.Namer(analysis, themed.cache)(SETS[:1]) == ["Living room"]
+
+
 def test_the_same_words_in_another_order_are_not_another_name(namer_for):
     assert namer_for(["bird, nest", "tree", "lake"])(SETS, taken=["Nests, bird"])[0] == "Bird, nest 2"
 

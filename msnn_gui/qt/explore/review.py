@@ -136,7 +136,7 @@ class ReviewPanel(Panel):
 
     def _take(self, findings: Findings) -> None:
         self.findings |= findings
-        if not self._picked:
+        if NEAR in self.findings and not self._picked:
             self.kind = next((kind for kind in KINDS if self._count(kind)), IDENTICAL)
         self._show()
 
