@@ -48,9 +48,9 @@ def renumbered(labels: NDArray[np.integer]) -> Indices:
 def cohesion(graph: Any, labels: Indices) -> float:
     """The share of weight inside communities: 0 at chance, 1 if none lies between them."""
     between = contracted(graph, labels)
-    shares = between.sum(axis=1) / between.sum()
+    shares = between.sum(axis=1) / between.data.sum()
     chance = float(shares @ shares)
-    return (float(between.trace() / between.sum()) - chance) / (1 - chance) if chance < 0.999 else 0.0
+    return (float(between.trace() / between.data.sum()) - chance) / (1 - chance) if chance < 0.999 else 0.0
 
 
 def likeness(first: Indices, second: Indices, weights: NDArray[np.floating]) -> float:

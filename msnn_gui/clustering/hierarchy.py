@@ -16,7 +16,7 @@ FINE_LEVELS = 10  # that θ reaches; below them, a few long steps lead to the ce
 
 def nested_levels(graph: Any, chosen: Indices, resolution: float, progress: Progress) -> tuple[Indices, int]:
     """Levels × nodes, from coarse to single nodes, and which level is `chosen`."""
-    cost = resolution / float(graph.sum())
+    cost = resolution / float(graph.data.sum())
     degrees = graph.sum(axis=1)
     coarser = [chosen]
     between = contracted(graph, chosen)

@@ -26,7 +26,7 @@ LARGEST_SHARE = 0.92  # of all links; one community with more is no partition
 def choose_scale(graph: Any, atoms: Indices, progress: Progress) -> tuple[Indices, float]:
     """The best partition of the items, keeping atoms whole, and its resolution."""
     coarse = contracted(graph, atoms)
-    volumes, total = coarse.sum(axis=1), float(coarse.sum())
+    volumes, total = coarse.sum(axis=1), float(coarse.data.sum())
     resolutions = RUNGS * max(len(atoms) / RUNGS_SUIT_ITEMS, 1) ** 0.25
     runs = 2 if len(atoms) <= RUNGS_SUIT_ITEMS else 1  # on each rung; among many items, luck averages out
 

@@ -15,7 +15,7 @@ def solidity(source: Confirmed) -> Floats:
     """For each item, from 0 to 2: the cohesion of its community, plus how closely a second search finds that again."""
     ends = source.lists[:, 1 : int(np.clip(source.confidence.sum() // 6, 3, NEAR))]
     graph = graph_of(ends, np.broadcast_to(source.confidence[:, None], ends.shape))
-    first, second = (communities(graph, 1 / float(graph.sum()), seed) for seed in (0, 1))
+    first, second = (communities(graph, 1 / float(graph.data.sum()), seed) for seed in (0, 1))
     between = contracted(graph, first)
     volumes = np.maximum(between.sum(axis=1), 1e-9)
     chance = volumes / volumes.sum()

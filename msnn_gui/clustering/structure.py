@@ -65,10 +65,10 @@ def find_structure(lists: Sequence[Indices], priors: Sequence[Prior], progress: 
     graph, closest = (graph_of(links[:, :count], strengths[:, :count]) for count in (LINKS, ATOM_LINKS))
     # Atoms are tiny communities that stand in for their items while the scale is chosen.
     atoms = communities(
-        closest, max(np.count_nonzero(confidence) / ITEMS_PER_ATOM_RESOLUTION, 8) / float(closest.sum())
+        closest, max(np.count_nonzero(confidence) / ITEMS_PER_ATOM_RESOLUTION, 8) / float(closest.data.sum())
     )
     labels, resolution = choose_scale(graph, atoms, progress)
-    labels = rejoined(graph, improved(graph, labels, resolution / float(graph.sum()), np.random.default_rng(0)))
+    labels = rejoined(graph, improved(graph, labels, resolution / float(graph.data.sum()), np.random.default_rng(0)))
     by_degree = np.argsort(-closest.sum(axis=1), kind="stable").astype(np.int32)
     centres = by_degree[np.unique(atoms[by_degree], return_index=True)[1]]
     labels = with_islands(labels, links, centres)

@@ -1,7 +1,8 @@
 """How far to trust each source about each item, judged without labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,7 +96,7 @@ def _beliefs(
     chosen: list[_Camp] = []
     camps = [_camp(group, max(witnesses[number] for number in group), priors, solid) for group in groups]
     for camp in sorted(camps, key=lambda camp: camp.standing, reverse=True):
-        if camp.solid.any() and (not chosen or _complements(camp.solid, np.max([one.solid for one in chosen], axis=0))):
+        if camp.solid.any() and (not chosen or _complements(camp.solid, _highest(one.solid for one in chosen))):
             chosen.append(camp)
     few = len(sources[0].lists) < FEWEST_FOR_LOCAL_WEIGHTS
     if not chosen:  # one large featureless class looks like noise, but noise has no closed groups beside it
@@ -112,7 +113,7 @@ def _beliefs(
 
 def _camp(members: list[int], witnesses: int, priors: Sequence[Prior], solid: dict[int, Floats]) -> _Camp:
     overall = max(_overall(solid[number]) for number in members)
-    best = np.max([solid[number] for number in members], axis=0)
+    best = _highest(solid[number] for number in members)
     heard = (best > PLAINLY_SOLID) | (witnesses > 1 or overall > SOLID)
     standing = (witnesses, overall > SOLID, max(priors[number].weight for number in members), overall)
     return _Camp(members, standing, overall, best * heard)
@@ -121,6 +122,10 @@ def _camp(members: list[int], witnesses: int, priors: Sequence[Prior], solid: di
 def _has_island(lists: Indices) -> bool:
     centres = np.arange(0, len(lists), 1 + len(lists) // 5000, dtype=np.int32)
     return bool(best_balls(lists, centres)[1].max() > PLAINLY_CLOSED)
+
+
+def _highest(solids: Iterable[Floats]) -> Floats:
+    return reduce(np.maximum, solids)
 
 
 def _overall(solid: Floats) -> float:

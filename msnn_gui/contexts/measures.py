@@ -50,7 +50,7 @@ def agreement(regions: Regions, contexts: Contexts, truth: Indices) -> Agreement
     """
     known, true, named = _classes(regions, contexts, truth)
     features = np.unique(regions.features[known], return_inverse=True)[1]
-    shape = (features.max() + 1, true.max() + 1)
+    shape = (int(features.max()) + 1, int(true.max()) + 1)
     occurs, assigned = (tally(features, classes, None, shape) > 0 for classes in (true, named))
     correct = occurs.multiply(assigned).sum(axis=1)
     precision, recall = (float(np.mean(correct / table.sum(axis=1))) for table in (assigned, occurs))

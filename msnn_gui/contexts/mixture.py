@@ -60,7 +60,7 @@ def _first_guesses(points: Floats) -> Iterator[Floats]:
         axes.update({part: _main_axis(points[:, group == part]) for part in (widest, new)})
 
 
-def _main_axis(points: Floats) -> tuple[float, Floats]:
+def _main_axis(points: Floats) -> tuple[float, np.ndarray]:
     """The scatter along the points' main axis, and their positions on it."""
     centred = points - points.sum(axis=1, keepdims=True) / max(1, points.shape[1])
     scatter, axes = np.linalg.eigh(centred @ centred.T)

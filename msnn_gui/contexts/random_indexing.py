@@ -54,4 +54,4 @@ class RandomIndex:
 
 
 def _count(numbers: ArrayLike | None) -> int:
-    return 0 if numbers is None else int(np.max(numbers, initial=-1)) + 1
+    return 0 if numbers is None else int(np.asarray(numbers).max(initial=-1)) + 1

@@ -61,7 +61,7 @@ class Searcher:
         needle = _folded(query)
         named = np.array([image for image, file in enumerate(self._files) if needle in file], np.int32)
         exact = np.concatenate([worded, named[hits[named] == 0]])
-        least = max(RELATED, 0.6 * nearness.max())
+        least = max(RELATED, 0.6 * float(nearness.max()))
         nearness[exact] = 0
         related = _best(nearness, MOST_BY_MEANING)
         return Found(np.concatenate([exact, related[nearness[related] >= least]]).astype(np.int32), len(exact))
@@ -107,7 +107,7 @@ class Searcher:
         if not asked:
             return np.zeros(len(self._files))
         counts = (self._index.having(word, prefix=word == asked[-1]) for word in set(asked))
-        return np.min([np.bincount(images, times, len(self._files)) for images, times in counts], axis=0)
+        return np.array([np.bincount(images, times, len(self._files)) for images, times in counts], float).min(axis=0)
 
     def _nearness(self, query: str, progress: Progress) -> NDArray[np.float32]:
         from msnn_gui.pipeline import query_views

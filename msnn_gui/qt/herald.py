@@ -17,6 +17,7 @@ class Herald(QObject):
         self.watcher.changed.connect(self._folder_changed)
         session.workspace.collection_changed.connect(self._collection_changed)
         session.workspace.analysis_changed.connect(self._analysis_changed)
+        session.workspace.scores_changed.connect(self._scores_changed)
         session.grouper.changed.connect(self._grouping_changed)
         for saved in (session.editor.changed, session.grouper.saved):
             saved.connect(self._project_saved)
@@ -58,6 +59,10 @@ class Herald(QObject):
         notes = " ".join(analysis.notes) if analysis else ""
         self._notices.post("models", notes, *(offers if analysis and analysis.missing_models else ()), warning=True)
         self._notices.post("cache", cache.trouble if cache and analysis else "", warning=True)
+
+    def _scores_changed(self) -> None:
+        scores = self._session.workspace.scores
+        self._notices.post("scores", scores.note if scores else "")
 
     def _grouping_changed(self) -> None:
         grouper = self._session.grouper

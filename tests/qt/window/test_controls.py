@@ -173,3 +173,11 @@ def test_offline_the_other_sources_go_on_and_a_notice_says_so(user, photos, tmp_
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
     user.take_offer("Use a folder…")
     assert "none of the models" in user.dialog().text()
+
+
+def test_a_notice_says_when_the_captions_are_left_out(user, photos):
+    files = sorted(path.name for path in photos.glob("*.png"))
+    rows = [f"{file},{['train', 'horse', 'piano'][number % 3]}" for number, file in enumerate(files)]
+    (photos / "captions.csv").write_text("\n".join(["file,caption", *rows]))
+    user.open(photos)
+    assert "left out" in user.browser.notices.texts["scores"]
