@@ -27,7 +27,9 @@ SOURCES = {
         Source("words", "Words", "text", "The words that captions share (TF-IDF)", 1.3),
         Source("meaning", "Meaning", "text", "What the captions mean (sentence embedding)", 1.3),
         Source("subject", "Subject", "subject", "What the picture shows (DINOv2 embedding)"),
-        Source("regions", "Regions", "regions", "Its parts, and what they go with (Random Indexing)", default=False),
+        Source(
+            "regions", "Regions", "regions", "Its parts, and what they go with (Random Indexing)", 0.3, default=False
+        ),
     )
 }
 DEFAULT_SOURCES = tuple(name for name, source in SOURCES.items() if source.default)
