@@ -17,7 +17,7 @@ from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import describe
 from msnn_gui.sources.measure import ItemMeasure, Measure, fingerprint, item_views
 
-LISTS = "neighbours/1"
+LISTS = "neighbours/2"
 
 
 class SourceStore:
@@ -61,14 +61,14 @@ class SourceStore:
     def remembered(self, name: str, depth: int = SEARCH_DEPTH) -> Indices | None:
         if depth == SEARCH_DEPTH and name in self._lists:
             return self._lists[name]
-        stored = self._cache.get(LISTS, f"{self.key(name)}/{depth}")
+        stored = self._cache.get_large(LISTS, f"{self.key(name)}/{depth}")
         return None if stored is None else self._keep(name, np.frombuffer(stored, np.int32).reshape(-1, depth).copy())
 
     def lists(self, name: str, depth: int, progress: Progress) -> Indices:
         lists = self.remembered(name, depth)
         if lists is None:
             lists = self._keep(name, self.lists_within(name, self.order, depth, progress))
-            self._cache.put(LISTS, f"{self.key(name)}/{depth}", lists.tobytes())
+            self._cache.put_large(LISTS, f"{self.key(name)}/{depth}", lists.tobytes())
         return lists
 
     def lists_within(self, name: str, images: Indices, depth: int, progress: Progress) -> Indices:

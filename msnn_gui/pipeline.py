@@ -24,7 +24,7 @@ from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, SOURCES, describe
 from msnn_gui.sources.measure import Measure, Pixels, fingerprint, measure_of
 
-STRUCTURES = "structure/6"
+STRUCTURES = "structure/7"
 CAPTIONS_IGNORED = "The captions do not follow the pictures, so they were left out. To see them, group by words alone."
 WORTH_A_PREVIEW = 150  # images waiting for a slow source; fewer are done before anyone has looked at a preview
 
@@ -100,10 +100,10 @@ def score(
         return Scores(PaperScores(lists, progress), images, len(store.order), names, method)
     priors = [_prior(name, store.measures[name]) for name in names]
     key = fingerprint([*map(store.key, names), repr(priors)])
-    stored = cache.get(STRUCTURES, key) if within is None else None
+    stored = cache.get_large(STRUCTURES, key) if within is None else None
     structure = Structure.from_bytes(stored) if stored else find_structure(lists, priors, progress)
     if not stored and within is None:
-        cache.put(STRUCTURES, key, structure.to_bytes())
+        cache.put_large(STRUCTURES, key, structure.to_bytes())
     text = np.array([store.measures[name].reads_captions for name in names])
     varied = any((one[:, 1] >= 0).any() for one, is_text in zip(lists, text, strict=True) if is_text)
     ignored = varied and within is None and structure.used.any() and not structure.used[text].any()

@@ -12,16 +12,17 @@ from msnn_gui.compiled import kernel
 from msnn_gui.progress import Progress, parallel_map, spans
 
 MOST_DIMENSIONS = 192
-CELLS_PROBED = 24
-CANDIDATES_PER_NEIGHBOUR = 3
+MOST_CODES = 64  # for each item; a wider vector is padded to a multiple of this
+CELLS_PROBED = 16
+CANDIDATES_PER_NEIGHBOUR = 2
 TRAINING_ITEMS = 16_000
 
 
 def search(view: View, count: int, progress: Progress | None, stage: str) -> Indices:
     points = _compressed(view.rows)
     cells = round(1.5 * len(view) ** 0.5)
-    index: Any = faiss.index_factory(points.shape[1], f"IVF{cells},PQ{min(points.shape[1], MOST_DIMENSIONS // 2)}x4fs")
-    index.cp.niter, index.cp.min_points_per_centroid = 6, 1
+    index: Any = faiss.index_factory(points.shape[1], f"IVF{cells},PQ{min(points.shape[1], MOST_CODES)}x4fs")
+    index.cp.niter, index.pq.cp.niter, index.cp.min_points_per_centroid = 4, 5, 1
     index.nprobe = max(CELLS_PROBED, 20 * count * cells // len(view))
     index.train(np.ascontiguousarray(points[:: 1 + len(view) // TRAINING_ITEMS]))
     # Items of one cell have the same candidates, which then stay in the processor's cache.
@@ -50,7 +51,7 @@ def _compressed(rows: Floats) -> Floats:
     basis = random.standard_normal((rows.shape[1], min(rows.shape[1], MOST_DIMENSIONS)), np.float32)
     for _ in range(3 if rows.shape[1] > MOST_DIMENSIONS else 0):
         basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
-    width = basis.shape[1] if basis.shape[1] <= MOST_DIMENSIONS // 2 else MOST_DIMENSIONS
+    width = basis.shape[1] if basis.shape[1] <= MOST_CODES else MOST_CODES * -(-basis.shape[1] // MOST_CODES)
     mixing = np.linalg.qr(random.standard_normal((width, basis.shape[1]), np.float32))[0]
     projection = np.linalg.qr(basis)[0] @ mixing.T
     return rows @ projection - mean @ projection

@@ -12,7 +12,7 @@ from msnn_gui.clustering.significance import FALSE_ALARMS, Doubles, list_lengths
 from msnn_gui.compiled import kernel
 from msnn_gui.progress import Progress, parallel_map, spans
 
-SPARE_BINS = 64  # misses go to many bins, so that one increment need not wait for the last
+SPARE_BINS = 2048  # misses go to many bins, so that one increment need not wait for the last
 STEPS_PER_CHUNK = 3e7
 
 
@@ -53,11 +53,23 @@ def ball_cohesions(lists: Indices, centres: Indices) -> Doubles:
     """Centres × sizes: SR of each centre's first 1, 2, … neighbours under a single source."""
     lengths = list_lengths([lists])
     populations = np.count_nonzero(lengths, axis=1).astype(np.float64)
-    positions, counts = _no_positions(*lists.shape), np.zeros((len(centres), 4, lists.shape[1], 1))
-    for centre, own in zip(centres, counts, strict=True):
-        _count_ball(lists[None], lengths, populations, centre, 0, positions, own)
-    _, hits, draws, expected = counts[..., 0].swapaxes(0, 1)
-    return (hits - expected) / np.maximum(draws - expected, 1e-9)
+    cohesions = np.zeros((len(centres), lists.shape[1]))
+
+    def measure(span: tuple[int, int]) -> None:
+        _measure_balls(lists[None], lengths, populations, centres[slice(*span)], cohesions[slice(*span)])
+
+    list(parallel_map(measure, spans(len(centres), 1024)))
+    return cohesions
+
+
+@kernel
+def _measure_balls(lists: Indices, lengths: Indices, populations: Doubles, centres: Indices, result: Doubles) -> None:
+    _, items, depth = lists.shape
+    positions, counts = _no_positions(items, depth), np.zeros((4, depth, 1))
+    for row in range(len(centres)):
+        for last in range(_count_ball(lists, lengths, populations, centres[row], 0, positions, counts)):
+            hits, draws, expected = counts[1, last, 0], counts[2, last, 0], counts[3, last, 0]
+            result[row, last] = (hits - expected) / max(draws - expected, 1e-9)
 
 
 @kernel
@@ -117,7 +129,7 @@ def _count_ball(
     first_hits = np.empty(depth + SPARE_BINS, dtype=np.int32)
     ending = np.empty(depth + 1, dtype=np.int32)
     for source in range(len(lists)):
-        first_hits[:] = 0
+        first_hits[:depth] = 0
         ending[:] = 0
         hits = draws = growing = heard = judging = 0
         for position in range(size):
@@ -145,8 +157,12 @@ def _count_ball(
 def _tally(neighbours: Indices, position: int, size: int, positions: NDArray[np.uint16], first_hits: Indices) -> None:
     # Unsigned indices spare a check for negative ones in the loop where all the time goes.
     own: Any = np.uint64(position)
+    at_once = 0
     for rank in range(np.uint64(1), own):
-        first_hits[max(own, np.uint64(positions[np.uint64(neighbours[rank] + 1)]))] += 1
-    for rank in range(max(own, np.uint64(1)), np.uint64(size)):
         there: Any = np.uint64(positions[np.uint64(neighbours[rank] + 1)])
+        first_hits[there] += 1  # the bins before `position` have been read already
+        at_once += there < own
+    first_hits[own] += at_once
+    for rank in range(max(own, np.uint64(1)), np.uint64(size)):
+        there = np.uint64(positions[np.uint64(neighbours[rank] + 1)])
         first_hits[max(there, rank)] += 1

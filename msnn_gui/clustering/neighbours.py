@@ -38,7 +38,7 @@ def nearest(view: View, depth: int, progress: Progress | None = None, stage: str
 
 def _search(view: View, count: int, progress: Progress | None, stage: str) -> Indices:
     everyone = np.arange(len(view), dtype=np.int32)[None]
-    rows = int(np.clip(BLOCK_SIMILARITIES // len(view), 64, 512))
+    rows = int(np.clip(BLOCK_SIMILARITIES // len(view), 16 if view.is_sparse else 64, 512))
     buffers = threading.local()  # fresh memory for each block would cost more than the arithmetic
 
     def search_block(span: tuple[int, int]) -> Indices:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import gammaln
 
 from msnn_gui.clustering.hierarchy import Hierarchy
 from msnn_gui.clustering.judge import Judge, Verdicts
@@ -28,11 +29,10 @@ class RefinedScores:
         nodes = self._hierarchy.cut(_fineness(controls.theta), controls.k_min, controls.k_max)
         groups, best = reshape(self._structure.graph, nodes[self._structure.cells], controls.k_max)
         verdicts = self._judge(groups)
-        kept = {}
-        for number, members in enumerate(groups):
-            score, sources = _tags(verdicts.significances[number])
-            if len(members) >= controls.k_min and self._beats_chance(verdicts, number, sources, len(members)):
-                kept[number] = Cluster(members, sources, score)
+        tags = [_tags(row) for row in verdicts.significances]
+        sizes = np.array([len(members) for members in groups])
+        real = (sizes >= controls.k_min) & self._beat_chance(verdicts, [sources for _, sources in tags], sizes)
+        kept = {n: Cluster(groups[n], tags[n][1], tags[n][0]) for n in np.flatnonzero(real).tolist()}
         ranking = sorted(kept, key=lambda number: -kept[number].score)
         labels = np.full(self._items, -1, dtype=np.int32)
         for position, number in enumerate(ranking):
@@ -56,15 +56,18 @@ class RefinedScores:
         verdicts = self._judge([order[:size] for size in sizes])
         return sizes, np.array([selection(row)[0] for row in verdicts.significances])
 
-    def _beats_chance(self, verdicts: Verdicts, number: int, sources: tuple[int, ...], size: int) -> bool:
-        """The search could have ended at any set of this size, with any sources, so count them all as tried."""
-        witnesses = [source for source in sources if self._structure.used[source]] or sources[:1]  # no copies
-        hits, draws, expected = (
-            sum(counts[number, source] for source in witnesses)
-            for counts in (verdicts.hits, verdicts.draws, verdicts.expected)
-        )
-        sets = math.lgamma(self._items + 1) - math.lgamma(size + 1) - math.lgamma(self._items - size + 1)
-        return surprise(hits, draws, expected) > sets + verdicts.hits.shape[1] * math.log(2) - math.log(FALSE_ALARMS)
+    def _beat_chance(self, verdicts: Verdicts, tags: list[tuple[int, ...]], sizes: np.ndarray) -> np.ndarray:
+        """The search could have ended at any set of each size, with any sources, so count them all as tried."""
+        selected, strongest = np.zeros((2, *verdicts.hits.shape), dtype=bool)
+        for number, sources in enumerate(tags):
+            for source in sources:
+                selected[number, source], strongest[number, source] = True, source == sources[0]
+        surprises = []
+        for witnesses in (selected & self._structure.used, strongest):  # a copy of a source is no second witness
+            counts = ((one * witnesses).sum(axis=1) for one in (verdicts.hits, verdicts.draws, verdicts.expected))
+            surprises.append(np.fromiter(map(surprise, *counts), float))
+        sets = gammaln(self._items + 1) - gammaln(sizes + 1) - gammaln(self._items - sizes + 1)
+        return np.maximum(*surprises) > sets + selected.shape[1] * math.log(2) - math.log(FALSE_ALARMS)
 
 
 def _tags(significances: Doubles) -> tuple[float, tuple[int, ...]]:

@@ -1,11 +1,9 @@
 """Clustering some of the items, or the items in another order, under their original numbers."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
-from msnn_gui.clustering.result import Clustering, Controls, Evidence, Indices, Scored
+from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices, Scored
 
 
 class Subset:
@@ -21,7 +19,9 @@ class Subset:
         inner = self._scored.select(controls)
         labels = np.full(len(self._places), -1, dtype=np.int32)
         labels[self._items] = inner.labels
-        return Clustering(tuple(replace(one, members=self._items[one.members]) for one in inner.clusters), labels)
+        return Clustering(
+            tuple(Cluster(self._items[one.members], one.sources, one.score) for one in inner.clusters), labels
+        )
 
     def evidence(self, members: Indices) -> Evidence:
         return self._scored.evidence(self._known(members))

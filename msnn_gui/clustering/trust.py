@@ -46,9 +46,11 @@ class _Camp:
 def trust(sources: Sequence[Confirmed], priors: Sequence[Prior], progress: Progress) -> Floats:
     """Sources × items. A copy of another source weighs exactly 0, as does one that is noise or fits other items."""
     agreement, convincing = agreements([source.lists for source in sources])
-    kept = np.flatnonzero([source.confidence.sum() >= 2 for source in sources])
-    kept = kept[~np.triu(agreement[np.ix_(kept, kept)] > COPY, 1).any(axis=0)]
-    witnesses, groups = _alliances(kept, convincing, priors)
+    kept: list[int] = []
+    for number, source in enumerate(sources):
+        if source.confidence.sum() >= 2 and (agreement[number, kept] <= COPY).all():
+            kept.append(number)
+    witnesses, groups = _alliances(np.array(kept, dtype=np.intp), convincing, priors)
     weights = np.zeros((len(sources), len(sources[0].lists)), dtype=np.float32)
     for number, belief in _beliefs(groups, witnesses, sources, priors, progress).items():
         weights[number] = belief * sources[number].confidence

@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 
 DEFAULT_LIMIT_BYTES = 10 * 10**9
 BATCH = 500
+PIECE_BYTES = 2_000_000
 
 _SCHEMA = """
 PRAGMA auto_vacuum = INCREMENTAL;
@@ -68,6 +69,16 @@ class Cache:
         rows = [(name, _today(), _checksum(name, value), value) for name, value in named]
         for start in range(0, len(rows), BATCH):
             self._put_batch(rows[start : start + BATCH])
+
+    def put_large(self, kind: str, key: str, value: bytes) -> None:
+        """In pieces, since SQLite copies a value while holding the GIL. A key must always have the same value."""
+        starts = range(0, len(value), PIECE_BYTES)
+        self.put_many(kind, [(f"{key}#{n}", value[start : start + PIECE_BYTES]) for n, start in enumerate(starts)])
+        self.put(kind, f"{key}#", b"%d" % len(starts))
+
+    def get_large(self, kind: str, key: str) -> bytes | None:
+        pieces = self.get_many(kind, [f"{key}#{n}" for n in range(int(self.get(kind, f"{key}#") or 0))])
+        return b"".join(filter(None, pieces)) if pieces and all(pieces) else None
 
     def size_bytes(self) -> int:
         return self._attempt(_used_bytes) or 0

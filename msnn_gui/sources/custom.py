@@ -37,28 +37,27 @@ def read_vectors(path: Path, collection: Collection) -> Floats:
     count = len(collection.pictures)
     matcher = NameMatcher(collection.folder, [picture.file for picture in collection.pictures], base=path.parent)
     try:
-        rows = (
-            _from_arrays(path, matcher, count) if path.suffix.lower() in ARRAY_SUFFIXES else _from_table(path, matcher)
-        )
+        is_array = path.suffix.lower() in ARRAY_SUFFIXES
+        images, values = _from_arrays(path, matcher, count) if is_array else _from_table(path, matcher)
     except UserError:
         raise
     except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
         cause = os_reason(error) if isinstance(error, OSError) else error
         raise UserError(f"Cannot read vectors from {path}: {str(cause).rstrip('.')}.") from error
-    rows = {image: row for image, row in rows.items() if row.size and not np.isnan(row).any()}
-    if not rows:
-        raise UserError(f"{path} has no vector for any image in {collection.folder}.")
-    values = np.array(list(rows.values()))
-    if values.ndim != 2 or not (np.abs(values) < 1e18).all():
+    values = values[:, None] if values.ndim == 1 else values
+    if values.ndim != 2 or (np.abs(values) > 1e18).any():
         raise UserError(f"{path} must hold one row of finite numbers for each image.")
+    usable = (images >= 0) & ~np.isnan(values).any(axis=1)
+    if not (usable.any() and values.size):
+        raise UserError(f"{path} has no vector for any image in {collection.folder}.")
     if values.shape[1] < FEWEST_FOR_COSINE:
-        values = values - np.median(values, axis=0)  # a timestamp's last digits do not fit in 32 bits
+        values = values - np.median(values[usable], axis=0)  # a timestamp's last digits do not fit in 32 bits
     vectors = np.full((count, values.shape[1]), np.nan, dtype=np.float32)
-    vectors[list(rows)] = values
+    vectors[images[usable]] = values[usable]
     return vectors
 
 
-def _from_arrays(path: Path, matcher: NameMatcher, count: int) -> dict[int, np.ndarray]:
+def _from_arrays(path: Path, matcher: NameMatcher, count: int) -> tuple[np.ndarray, np.ndarray]:
     loaded = np.load(path, allow_pickle=False)
     if isinstance(loaded, np.ndarray):
         arrays = [loaded[field] for field in loaded.dtype.names] if loaded.dtype.names else [loaded]
@@ -75,20 +74,20 @@ def _from_arrays(path: Path, matcher: NameMatcher, count: int) -> dict[int, np.n
             f"it has {len(numbers[0]):,} rows for {len(images):,} images. Give one row for each image, "
             "in order of file name, or a table that names the files"
         )
-    values = numbers[0].astype(np.promote_types(numbers[0].dtype, np.float32))
-    return {image: np.atleast_1d(row) for image, row in zip(images, values, strict=True) if image is not None}
+    values = numbers[0].astype(np.promote_types(numbers[0].dtype, np.float32), copy=False)
+    return np.array([-1 if image is None else image for image in images], dtype=int), values
 
 
-def _from_table(path: Path, matcher: NameMatcher) -> dict[int, np.ndarray]:
+def _from_table(path: Path, matcher: NameMatcher) -> tuple[np.ndarray, np.ndarray]:
     table = KeyedTable.of(path, read_table(path), matcher)
     rows, _ = table.by_image(path.name, Progress())
     width = max((len(row) for row, *_ in rows.values()), default=0)
     row_numbers = table.has_header and not table.rows[table.start - 1][0]  # as pandas and R write them
     columns = [column for column in range(row_numbers, width) if column != table.file_column]
-    vectors = {}
-    for image, (row, *_) in rows.items():
+    values = np.empty((len(rows), len(columns)))
+    for place, (row, *_) in enumerate(rows.values()):
         try:
-            vectors[image] = np.array([float(cell(row, column).replace(",", ".") or "nan") for column in columns])
+            values[place] = [float(cell(row, column).replace(",", ".") or "nan") for column in columns]
         except ValueError as error:
             raise ValueError(f"the row for {row[table.file_column]} holds something other than numbers") from error
-    return vectors
+    return np.array(list(rows), dtype=int), values

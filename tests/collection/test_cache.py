@@ -76,3 +76,14 @@ def test_a_cache_that_cannot_be_opened_says_so_and_works_for_this_run(tmp_path):
     cache.put("kind", "key", b"value")
     assert cache.get("kind", "key") == b"value"
     assert "cannot be opened" in cache.trouble
+
+
+def test_a_large_value_comes_back_whole_or_not_at_all(tmp_path, monkeypatch):
+    monkeypatch.setattr("msnn_gui.collection.cache.PIECE_BYTES", 7)
+    cache, value = Cache(tmp_path), bytes(range(30))
+    assert cache.get_large("kind", "key") is None
+    cache.put_large("kind", "key", value)
+    assert cache.get_large("kind", "key") == value
+    cache.put("kind", "key#2", b"")
+    assert cache.get_large("kind", "key") is None
+    cache.close()
