@@ -32,9 +32,9 @@ def blended(view, family, random):
     return View(vectors, view.metric)
 
 
-def generated_views(data, count):
+def generated_views(data, count, seed=0):
     """All eight sources for `count` items, and their labels."""
-    case, random = photos(data, "corel5k", "captions.csv"), np.random.default_rng(0)
+    case, random = photos(data, "corel5k", "captions.csv"), np.random.default_rng(seed)
     family = parents(case, count, random)
     return {name: blended(view, family, random) for name, view in case.views().items()}, case.labels[family[0]]
 

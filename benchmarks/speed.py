@@ -13,14 +13,16 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
 from benchmarks import peers
 from benchmarks.generated import altered, generated_views, write_folder
-from benchmarks.suite import ari, table
+from benchmarks.suite import ari, table, thirteen_cases
 from msnn_gui import MultiSourceSNN
-from msnn_gui.clustering.neighbours import nearest
+from msnn_gui.clustering import neighbours
+from msnn_gui.sources.catalogue import describe
 
 MOST_EMBEDDED = 10_000  # images; above it, generated vectors stand in for the two learned sources
 QUICK_SOURCES = "hsv,rgb,hough,edges,fourier,words"
@@ -109,15 +111,25 @@ def vector_rows(data, sizes):
         yield [f"{count:,}", eight, umap, single, evoc, f"{1000 * move:.0f}"]
 
 
-def recall_rows(data, count=30_000):
-    views, labels = generated_views(data, count)
-    exact, quick = ([nearest(view, 64, exact=flag) for view in views.values()] for flag in (True, False))
-    for name, truth, found in zip(views, exact, quick, strict=True):
-        recalls = [(truth[::20, 1:k, None] == found[::20, None]).any(axis=2).mean() for k in (16, 64)]
-        if not views[name].is_sparse:
-            yield [f"`{name}`", *(f"{recall:.3f}" for recall in recalls)]
-    scores = [ari(labels, MultiSourceSNN(metric="precomputed_neighbors").fit_predict(one)) for one in (exact, quick)]
-    print(f"\nARI on {count:,} items: {scores[0]:.3f} with exact lists, {scores[1]:.3f} with the index.")
+def recall_rows(data):
+    """The real collections are too small for the index, so here it is forced on."""
+    cases = thirteen_cases(data)
+    inputs = {
+        name: (cases[name].views(), cases[name].labels) for name in ("corel5k", "caltech_a", "handwritten", "wikipedia")
+    }
+    inputs |= {f"30,000 generated, seed {seed}": generated_views(data, 30_000, seed) for seed in range(3)}
+    for name, (views, labels) in inputs.items():
+        with mock.patch.object(neighbours, "MOST_EXACT", 0):
+            exact, quick = ([neighbours.nearest(v, 64, exact=flag) for v in views.values()] for flag in (True, False))
+        recalls = [
+            (truth[::10, 1:16, None] == found[::10, None]).any(axis=2).mean()
+            for view, truth, found in zip(views.values(), exact, quick, strict=True)
+            if not view.is_sparse
+        ]
+        priors = [describe(source).prior for source in views]
+        model = MultiSourceSNN(metric="precomputed_neighbors", source_weights=priors)
+        scores = [f"{ari(labels, model.fit_predict(lists)):.3f}" for lists in (exact, quick)]
+        yield [name, f"{min(recalls):.2f} to {max(recalls):.2f}", *scores]
 
 
 def command_rows(folders):
@@ -155,7 +167,7 @@ def main():
         header = ["Items", "Eight sources, s", "UMAP + HDBSCAN, s", "One source, s", "EVoC, s", "New θ, ms"]
         table(header, vector_rows(data, options.sizes))
     if "recall" in only:
-        table(["Source", "Recall of the first 15", "Of all 63"], recall_rows(data))
+        table(["Data", "Recall, by source", "ARI, exact", "ARI, index"], recall_rows(data))
     folders = {count: work / str(count) for count in options.sizes if {"command", "window", "explore"} & set(only)}
     for count, folder in folders.items():
         write_folder(data, folder, count)

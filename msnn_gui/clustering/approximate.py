@@ -14,7 +14,7 @@ from msnn_gui.progress import Progress, parallel_map, spans
 MOST_DIMENSIONS = 192
 MOST_CODES = 64  # for each item; a wider vector is padded to a multiple of this
 CELLS_PROBED = 16
-CANDIDATES_PER_NEIGHBOUR = 2
+CANDIDATES_PER_NEIGHBOUR = 3
 TRAINING_ITEMS = 16_000
 
 
@@ -25,21 +25,25 @@ def search(view: View, count: int, progress: Progress | None, stage: str) -> Ind
     index.cp.niter, index.pq.cp.niter, index.cp.min_points_per_centroid = 4, 5, 1
     index.nprobe = max(CELLS_PROBED, 20 * count * cells // len(view))
     index.train(np.ascontiguousarray(points[:: 1 + len(view) // TRAINING_ITEMS]))
-    # Items of one cell have the same candidates, which then stay in the processor's cache.
-    order = np.argsort(index.quantizer.assign(points, 1).ravel(), kind="stable").astype(np.int32)
-    points, rows = points[order], view.rows[order]
     index.add(points)
+    # Items of one cell have the same candidates, which then stay in the processor's cache.
+    sizes = [index.invlists.list_size(cell) for cell in range(cells)]
+    order = np.concatenate(
+        [faiss.rev_swig_ptr(index.invlists.get_ids(n), size) for n, size in enumerate(sizes) if size]
+    )
+    places = np.append(np.argsort(order), -1).astype(np.int32)
+    points, rows = points[order], view.rows[order]
 
     def search_block(span: tuple[int, int]) -> Indices:
         faiss.omp_set_num_threads(1)
-        candidates = index.search(points[span[0] : span[1]], CANDIDATES_PER_NEIGHBOUR * count)[1].astype(np.int32)
+        candidates = places[index.search(points[span[0] : span[1]], CANDIDATES_PER_NEIGHBOUR * count)[1]]
         return best_of(
             _similarities(rows, span[0], candidates, view.metric == "l1"), candidates, span[0], count, len(view)
         )
 
     found = np.empty((len(view), count), dtype=np.int32)
     blocks = parallel_map(search_block, spans(len(view), 512), progress, stage)
-    found[order] = np.append(order, np.int32(-1))[np.concatenate(list(blocks))]
+    found[order] = np.append(order, -1).astype(np.int32)[np.concatenate(list(blocks))]
     return found
 
 
