@@ -4,6 +4,8 @@ from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from msnn_gui.atomic import write_atomically
 from msnn_gui.collection.model import Collection
 from msnn_gui.errors import UserError
@@ -60,6 +62,17 @@ class Project:
             self._done.append(step := self._undone.pop())
             self._save(replay(step.before, step.after, self.edits))
 
+    def carry_on_from(self, earlier: "Project") -> None:
+        """After the folder was read again: take over what can be undone, and any edits that could not be saved."""
+        if earlier._roster.folder != self._roster.folder:
+            return
+        unsaved = Step("", earlier._autosave.edits, earlier.edits)
+        steps = _renumbered([*earlier._done, *earlier._undone, unsaved], earlier._roster, self._roster)
+        self._done.extend(steps[: len(earlier._done)])
+        self._undone = steps[len(earlier._done) : -1]
+        if unsaved.before is not unsaved.after:
+            self._save(replay(steps[-1].before, steps[-1].after, self.edits))
+
     def remember(self, settings: Settings) -> None:
         if settings != self.settings:
             self.settings = settings
@@ -92,6 +105,17 @@ class Project:
                 f"Your edits cannot be saved in {self._autosave.path.parent} ({error.strerror or 'it is locked'}). "
                 "They will be saved with the next edit, or you can save the project elsewhere."
             )
+
+
+def _renumbered(steps: list[Step], old: Roster, new: Roster) -> list[Step]:
+    """Steps share most of their clusters, and go on sharing them."""
+    states = {edits for step in steps for edits in (step.before, step.after)}
+    clusters = {kept for edits in states for kept in edits.kept}
+    mentioned = [*(kept.members for kept in clusters), *(edits.removed for edits in states)]
+    table = new.renumbering(old, np.concatenate(mentioned))
+    heirs = {kept: kept.with_images(table.take) for kept in clusters}
+    now = {edits: Edits(tuple(heirs[kept] for kept in edits.kept), table[edits.removed]) for edits in states}
+    return [Step(step.label, now[step.before], now[step.after]) for step in steps]
 
 
 def read_project(path: Path, roster: Roster) -> tuple[Edits, Settings | None]:

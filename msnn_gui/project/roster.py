@@ -54,6 +54,12 @@ class Roster:
         located |= {pair: self._missing[pair] for pair in waiting}
         return [united(np.array([located[file, digest] for file, digest in pairs], np.int32)) for pairs in lists]
 
+    def renumbering(self, earlier: "Roster", images: Indices) -> Indices:
+        """A table from an earlier roster's numbers to this one's, filled in for `images`."""
+        table, images = np.zeros(len(earlier._json), np.int32), np.unique(images)
+        table[images] = self.locate([json.loads(earlier.as_json(images))])[0]
+        return table
+
     def _unchanged(self, file: str, digest: str) -> list[int]:
         return [index for index in self._retouched(file, digest) if self._pictures[index].digest == digest]
 

@@ -33,6 +33,7 @@ class Opener(QObject):
         self.folder: Path | None = None
         self._request: tuple[CaptionChoice | None, Path | None] = None, None
         self._fallback: Path | None = None
+        self._last_project: Project | None = None  # a refresh carries on from it
         self._refusal = ""  # why the fallback is being opened
         self.sources = DEFAULT_SOURCES
         self.requested: set[str] = set()  # the sources that are computed only on request, and were requested
@@ -59,6 +60,7 @@ class Opener(QObject):
         self._start_afresh(folder := folder.resolve())
         self._request = captions, project_file
         cache, job, choice = self.cache(), self.reading, captions or recalled_choice(folder)
+        earlier = self._last_project
 
         def read(progress: Progress) -> tuple[Collection, "Project"]:
             progress.report("Looking for images")
@@ -71,6 +73,8 @@ class Opener(QObject):
                 folder, cache, progress, choice, lambda batch: job.post(progress, self.pictures_arrived.emit, batch)
             )
             project = Project(collection)
+            if earlier:
+                project.carry_on_from(earlier)
             if project_file:
                 project.load(project_file)
             return collection, project
@@ -78,6 +82,7 @@ class Opener(QObject):
         job.start(read, lambda opened: self._take_collection(*opened))
 
     def close(self) -> None:
+        self._last_project = None
         self._start_afresh(None)
 
     def refresh(self) -> None:
@@ -147,6 +152,7 @@ class Opener(QObject):
         if self._request[0] is not None:
             remember_choice(collection.folder, collection.choice)
         self._preferences.note_opened(collection.folder)
+        self._last_project = project
         self._workspace.set_collection(collection, project=project)
         if not self.analysing.busy:  # a listener may have required an optional source
             self.analyse()

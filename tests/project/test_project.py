@@ -7,6 +7,7 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -80,6 +81,37 @@ def test_undo_and_redo_are_saved_too(photos):
     assert list(kept(photos)) == ["One", "Two"]
     project.undo()
     assert gather(project, "Three", 3).redo_label == ""
+
+
+def test_undo_and_redo_outlast_a_refresh_that_renumbers_the_images(photos):
+    earlier = gather(gather(gather(Project(photos), "One", 1, 5), "Two", 2), "Three", 0, 3)
+    earlier.apply("Forget", earlier.edits.without_clusters(earlier.edits.kept[0].id))
+    gather(earlier, "Four", 4).undo()
+    now = replace(photos, pictures=(*PICTURES[:1:-1], replace(PICTURES[1], file="renamed.jpg")))
+    project = Project(now)
+    project.carry_on_from(earlier)
+    project.redo()
+    assert kept(now) == {"Two": ["02.jpg"], "Three": ["03.jpg"], "Four": ["04.jpg"]}
+    for _ in range(3):
+        project.undo()
+    assert kept(now) == {"One": ["renamed.jpg", "05.jpg"], "Two": ["02.jpg"]}
+    project.redo()
+    assert kept(photos)["Three"] == ["00.jpg", "03.jpg"]
+
+
+def test_another_folder_inherits_nothing_to_undo(photos, tmp_path):
+    project = Project(Collection(tmp_path, (Picture("a.jpg", "other", 1, 1),)))
+    project.carry_on_from(gather(Project(photos), "One", 1))
+    assert project.undo_label == ""
+
+
+def test_a_refresh_keeps_an_edit_that_could_not_be_saved(photos):
+    earlier = gather(Project(photos), "One", 1)
+    with mock.patch("msnn_gui.project.autosave.write_atomically", side_effect=OSError(28, "No space left")):
+        assert gather(earlier, "Two", 2).problem
+    now = replace(photos, pictures=tuple(PICTURES[::-1]))
+    Project(now).carry_on_from(earlier)
+    assert kept(now) == {"One": ["01.jpg"], "Two": ["02.jpg"]}
 
 
 def test_edits_follow_renamed_and_retouched_files_past_new_ones(photos):

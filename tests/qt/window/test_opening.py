@@ -105,6 +105,8 @@ def test_a_changed_folder_offers_a_refresh_that_keeps_the_edits(browsing, photos
     user.window.herald.watcher.check()
     user.take_offer("Refresh")
     assert len(user.workspace.collection.pictures) == 95 and "Mine" in user.names
+    user.press("Ctrl+Z")
+    assert "Mine" not in user.names
 
 
 def test_a_refresh_keeps_the_place(browsing, photos):
