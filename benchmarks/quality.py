@@ -1,4 +1,4 @@
-"""Cluster quality beside the peers, and under abuse: python -m benchmarks.quality DATA [--only peers unseen abuse]"""
+"""Cluster quality beside the peers, and under abuse: python -m benchmarks.quality DATA [--only PART ...]"""
 
 import argparse
 import tempfile
@@ -8,9 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import peers
+from benchmarks.held_out import held_out_cases
 from benchmarks.suite import Arrays, ami, ari, photos, table, thirteen_cases
 from msnn_gui.clustering.measures import average_purity, f1
 from msnn_gui.clustering.view import View
+
+PARTS = ["peers", "further", "held-out", "abuse"]
 
 
 def against_peers(cases):
@@ -32,7 +35,7 @@ def against_peers(cases):
     yield ["**Mean**", *(f"**{mean:.2f}**" for mean in np.mean([row[1:] for row in rows], axis=0))]
 
 
-def unseen_cases(data, cases):
+def further_cases(data, cases):
     """Views of the data that are not among the thirteen."""
     from sklearn.datasets import load_digits
 
@@ -81,15 +84,18 @@ def under_abuse(cases, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", nargs="+", default=["peers", "unseen", "abuse"])
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     cases = thirteen_cases(options.data)
     header = ["Case", "**Refined**", "Leiden", "UMAP + HDBSCAN", "EVoC", "k-means told k", "As published"]
     header += ["AMI", "Clustered", "F1", "Purity"]
     if "peers" in options.only:
         table(header, against_peers(cases))
-    if "unseen" in options.only:
-        table(header, against_peers(unseen_cases(options.data, cases)))
+    if "further" in options.only:
+        table(header, against_peers(further_cases(options.data, cases)))
+    if "held-out" in options.only:
+        with tempfile.TemporaryDirectory() as folder:
+            table(header, against_peers(held_out_cases(Path(folder))))
     if "abuse" in options.only:
         header = ["Case", "As it is", "+ 5 random", "+ a copy", "No captions", "Shuffled", "Half", "Reordered"]
         with tempfile.TemporaryDirectory() as folder:

@@ -15,10 +15,12 @@ import time
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import psutil
 
 from benchmarks import peers
 from benchmarks.generated import altered, generated_views, write_folder
+from benchmarks.held_out import fashion_pixels
 from benchmarks.suite import ari, table, thirteen_cases
 from msnn_gui import MultiSourceSNN
 from msnn_gui.clustering import neighbours
@@ -118,6 +120,8 @@ def recall_rows(data):
         name: (cases[name].views(), cases[name].labels) for name in ("corel5k", "caltech_a", "handwritten", "wikipedia")
     }
     inputs |= {f"30,000 generated, seed {seed}": generated_views(data, 30_000, seed) for seed in range(3)}
+    garments = fashion_pixels(30_000)
+    inputs["Fashion-MNIST, 30,000"] = {"pixels": garments.views()[0]}, garments.labels
     for name, (views, labels) in inputs.items():
         with mock.patch.object(neighbours, "MOST_EXACT", 0):
             exact, quick = ([neighbours.nearest(v, 64, exact=flag) for v in views.values()] for flag in (True, False))
@@ -129,7 +133,11 @@ def recall_rows(data):
         priors = [describe(source).prior for source in views]
         model = MultiSourceSNN(metric="precomputed_neighbors", source_weights=priors)
         scores = [f"{ari(labels, model.fit_predict(lists)):.3f}" for lists in (exact, quick)]
-        yield [name, f"{min(recalls):.2f} to {max(recalls):.2f}", *scores]
+        # How much ARI moves by luck alone.
+        order = np.random.default_rng(0).permutation(len(labels))
+        shuffled = [np.append(np.argsort(order), -1)[lists[order]] for lists in exact]
+        luck = ari(labels[order], model.fit_predict(shuffled))
+        yield [name, f"{min(recalls):.2f} to {max(recalls):.2f}", *scores, f"{luck:.3f}"]
 
 
 def command_rows(folders):
@@ -167,7 +175,7 @@ def main():
         header = ["Items", "Eight sources, s", "UMAP + HDBSCAN, s", "One source, s", "EVoC, s", "New θ, ms"]
         table(header, vector_rows(data, options.sizes))
     if "recall" in only:
-        table(["Data", "Recall, by source", "ARI, exact", "ARI, index"], recall_rows(data))
+        table(["Data", "Recall, by source", "ARI, exact", "ARI, index", "Exact, reordered"], recall_rows(data))
     folders = {count: work / str(count) for count in options.sizes if {"command", "window", "explore"} & set(only)}
     for count, folder in folders.items():
         write_folder(data, folder, count)

@@ -11,7 +11,7 @@ from msnn_gui.clustering.communities import cohesion, communities, contracted, l
 from msnn_gui.clustering.result import Indices
 from msnn_gui.progress import Progress, parallel_map
 
-RUNGS = np.geomspace(0.25, 40, 23)
+RUNGS = np.geomspace(0.4, 40, 21)  # any lower, a few huge groups look stable whatever the classes are
 RUNGS_SUIT_ITEMS = 5000  # for more, the ladder moves up with the fourth root of their number
 LOOKAHEAD = 3  # finer rungs that a stable partition resembles
 
