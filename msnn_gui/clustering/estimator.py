@@ -1,6 +1,7 @@
 """Both methods as a scikit-learn estimator."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -100,7 +101,9 @@ class MultiSourceSNN(ClusterMixin, BaseEstimator):
         """`clusters` and `labels` at other settings, without fitting again."""
         check_is_fitted(self, "_scored")
         check_controls(theta, k_min, k_max)
-        return self._scored.select(chosen_controls(self._scored.defaults, theta, k_min, k_max))
+        found = self._scored.select(chosen_controls(self._scored.defaults, theta, k_min, k_max))
+        # Copies, because the methods go on using their arrays, and a caller may well sort one.
+        return replace(found, clusters=tuple(replace(one, members=one.members.copy()) for one in found.clusters))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.significance import Doubles, significance
 from msnn_gui.compiled import kernel
+from msnn_gui.progress import parallel_map
 
 MOST_LISTS_READ = 256  # of one set under one source; a larger set is judged from a sample of about this many
+WORTH_THREADS = 5000  # members in all
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +41,11 @@ class Judge:
         starts = np.cumsum([0, *map(len, sets)])
         members = np.concatenate([np.zeros(0, np.int32), *sets], dtype=np.int32)
         counts = np.zeros((len(self._lists), 4, len(sets)))
-        for lists, present, result in zip(self._lists, self._present, counts, strict=True):
-            _count(lists, present, starts, members, result)
+
+        def count(source: int) -> None:
+            _count(self._lists[source], self._present[source], starts, members, counts[source])
+
+        list((parallel_map if len(members) > WORTH_THREADS else map)(count, range(len(counts))))
         return Verdicts(*np.ascontiguousarray(counts.transpose(1, 2, 0)))
 
 

@@ -10,7 +10,7 @@ from msnn_gui.clustering.hierarchy import Hierarchy
 from msnn_gui.clustering.judge import Judge, Verdicts
 from msnn_gui.clustering.methods import METHODS
 from msnn_gui.clustering.reshaping import reshape
-from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices
+from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices, best_labels
 from msnn_gui.clustering.significance import FALSE_ALARMS, Doubles, selection, surprise
 from msnn_gui.clustering.structure import Structure
 
@@ -22,23 +22,20 @@ class RefinedScores:
         self._structure, self._judge = structure, Judge(lists)
         self._hierarchy = Hierarchy(structure.levels, structure.chosen, np.bincount(structure.cells))
         self._items = len(structure.cells)
+        self._judged: dict[bytes, Cluster | None] = {}
         self.limits = (2, max(self._items, 2))
         self.defaults = Controls(METHODS["refined"].theta, int(np.clip(self._items // 10, 2, 5)), self.limits[1])
 
     def select(self, controls: Controls) -> Clustering:
         nodes = self._hierarchy.cut(_fineness(controls.theta), controls.k_min, controls.k_max)
         groups, best = reshape(self._structure.graph, nodes[self._structure.cells], controls.k_max)
-        verdicts = self._judge(groups)
-        tags = [_tags(row) for row in verdicts.significances]
-        sizes = np.array([len(members) for members in groups])
-        real = (sizes >= controls.k_min) & self._beat_chance(verdicts, [sources for _, sources in tags], sizes)
-        kept = {n: Cluster(groups[n], tags[n][1], tags[n][0]) for n in np.flatnonzero(real).tolist()}
-        ranking = sorted(kept, key=lambda number: -kept[number].score)
-        labels = np.full(self._items, -1, dtype=np.int32)
-        for position, number in enumerate(ranking):
-            members = kept[number].members
-            labels[members[(best[members] == number) | (labels[members] < 0)]] = position
-        return Clustering(tuple(kept[number] for number in ranking), labels)
+        judged = enumerate(self._clusters(groups))
+        ranking = [(number, one) for number, one in judged if one and len(one.members) >= controls.k_min]
+        ranking.sort(key=lambda entry: -entry[1].score)
+        clusters = tuple(one for _, one in ranking)
+        positions = np.full(len(groups) + 1, -1, dtype=np.int32)
+        positions[[number for number, _ in ranking]] = np.arange(len(ranking))
+        return Clustering(clusters, best_labels([one.members for one in clusters], positions[best]))
 
     def evidence(self, members: Indices) -> Evidence:
         verdicts = self._judge([members])
@@ -55,6 +52,19 @@ class RefinedScores:
         sizes = np.unique(np.append(np.geomspace(2, largest, 60).round(), len(members))).astype(np.int32)
         verdicts = self._judge([order[:size] for size in sizes])
         return sizes, np.array([selection(row)[0] for row in verdicts.significances])
+
+    def _clusters(self, groups: list[Indices]) -> list[Cluster | None]:
+        """None where chance explains a group. Most outlast a slider move, so only the others are judged."""
+        keys, before = [members.tobytes() for members in groups], self._judged
+        judged = {key: before[key] for key in keys if key in before}
+        new = {key: members.copy() for key, members in zip(keys, groups, strict=True) if key not in judged}
+        verdicts = self._judge(list(new.values()))
+        tags = [_tags(row) for row in verdicts.significances]
+        real = self._beat_chance(verdicts, [sources for _, sources in tags], np.array([*map(len, new.values())]))
+        for (key, members), (score, sources), is_real in zip(new.items(), tags, real.tolist(), strict=True):
+            judged[key] = Cluster(members, sources, score) if is_real else None
+        self._judged = judged
+        return [judged[key] for key in keys]
 
     def _beat_chance(self, verdicts: Verdicts, tags: list[tuple[int, ...]], sizes: np.ndarray) -> np.ndarray:
         """The search could have ended at any set of each size, with any sources, so count them all as tried."""

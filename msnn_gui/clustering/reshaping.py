@@ -1,5 +1,6 @@
 """Admitting each item to a cluster, to two, or to none, by the share of its links that lead there."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,9 @@ def reshape(graph: Any, nodes: Indices, k_max: int) -> tuple[list[Indices], Indi
     owners = np.concatenate([labels[stays], other[joins]])
     fit = np.concatenate([(own * pull)[stays], (other_share * other_share)[joins] / 2])
     order = np.argsort((owners.astype(np.int64) << 32) - fit.astype(np.float32).view(np.int32))
-    groups = np.split(items[order], np.cumsum(np.bincount(owners, minlength=count))[:-1]) if count else []
-    return [members[:k_max] for members in groups], np.where(stays, labels, np.where(joins, other, -1))
+    items, starts = items[order], [0, *np.cumsum(np.bincount(owners, minlength=count)).tolist()]
+    groups = [items[start : min(stop, start + k_max)] for start, stop in pairwise(starts)]
+    return groups, np.where(stays, labels, np.where(joins, other, -1))
 
 
 @kernel

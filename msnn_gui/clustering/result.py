@@ -1,5 +1,6 @@
 """What clustering takes from the user and gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -57,6 +58,23 @@ class Scored(Protocol):
 
     def profile(self, members: Indices) -> tuple[Indices, NDArray[np.float64]]:
         """Sizes k, and the score that the set has when shrunk or grown to each."""
+
+
+def flatten(sets: Sequence[Indices]) -> tuple[Indices, Indices]:
+    """The sets' members end to end, and for each the position of its set."""
+    owners = np.repeat(np.arange(len(sets), dtype=np.int32), [len(members) for members in sets])
+    return np.concatenate([np.zeros(0, np.int32), *sets]), owners
+
+
+def best_labels(sets: Sequence[Indices], preferred: Indices) -> Indices:
+    """For each item: its preferred set if it is in that one, else the first that has it, else -1."""
+    members, owners = flatten(sets)
+    labels = np.full(len(preferred), len(sets), np.int32)
+    np.minimum.at(labels, members, owners)
+    labels[labels == len(sets)] = -1
+    stays = owners == preferred[members]
+    labels[members[stays]] = owners[stays]
+    return labels
 
 
 def check_controls(theta: float | None, k_min: int | None, k_max: int | None) -> None:

@@ -13,15 +13,18 @@ class Subset:
         self._scored, self._items = scored, items.astype(np.int32)
         self._places = np.full(total, -1, dtype=np.int32)
         self._places[items] = np.arange(len(items))
+        self._renumbered: dict[Cluster, Cluster] = {}  # the last answer, most of which outlasts a slider move
         self.defaults, self.limits = scored.defaults, scored.limits
 
     def select(self, controls: Controls) -> Clustering:
         inner = self._scored.select(controls)
         labels = np.full(len(self._places), -1, dtype=np.int32)
         labels[self._items] = inner.labels
-        return Clustering(
-            tuple(Cluster(self._items[one.members], one.sources, one.score) for one in inner.clusters), labels
-        )
+        before = self._renumbered
+        self._renumbered = renumbered = {
+            one: before.get(one) or Cluster(self._items[one.members], one.sources, one.score) for one in inner.clusters
+        }
+        return Clustering(tuple(renumbered.values()), labels)
 
     def evidence(self, members: Indices) -> Evidence:
         return self._scored.evidence(self._known(members))

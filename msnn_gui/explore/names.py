@@ -44,11 +44,12 @@ class Namer:
         repeats: dict[str, int] = {}
         names = []
         for members, options in zip(sets, self._caption_options(sets), strict=True):
+            name = _unused(options, used)
             if not options:
                 options = self._sight_options(members) or ["cluster"]
-            elif used.issuperset(map(_gist, options)):
-                options = [*options, *(f"{options[0]}, {sight}" for sight in self._sight_options(members))]
-            name = next((option for option in options if _gist(option) not in used), None)
+                name = _unused(options, used)
+            elif name is None:
+                name = _unused([f"{options[0]}, {sight}" for sight in self._sight_options(members)], used)
             while name is None or _gist(name) in used:
                 repeats[options[0]] = repeats.get(options[0], 1) + 1
                 name = f"{options[0]} {repeats[options[0]]}"
@@ -61,10 +62,11 @@ class Namer:
 
         Colours take a few milliseconds for each set, and the classifier a tenth of a second.
         """
-        nameless, used = [], set()
+        nameless = []
+        used: set[frozenset[str]] = set()
         for members, options in zip(sets, self._caption_options(sets), strict=True):
-            if free := next((gist for gist in map(_gist, options) if gist not in used), None):
-                used.add(free)
+            if name := _unused(options, used):
+                used.add(_gist(name))
             else:
                 nameless.append(members)
         before = self._sights.version
@@ -128,6 +130,13 @@ class Namer:
 def _gist(name: str) -> frozenset[str]:
     """The same for "Plane, sky" and "Sky, planes", which a reader could not tell apart."""
     return frozenset(map(key_of, words(name))) or frozenset([name])
+
+
+def _unused(options: list[str], used: set[frozenset[str]]) -> str | None:
+    for option in options:
+        if _gist(option) not in used:
+            return option
+    return None
 
 
 def _say_the_same(one: Term, other: Term) -> bool:

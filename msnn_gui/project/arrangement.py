@@ -1,14 +1,15 @@
 """The clusters with a person's edits laid over them: what the window shows and the exports write."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from msnn_gui.clustering.result import Cluster, Clustering, Evidence, Indices
+from msnn_gui.clustering.result import Cluster, Clustering, Evidence, Indices, best_labels, flatten
 from msnn_gui.project.edits import NO_IMAGES, Edits, Kept, united
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 MEMBERS_PER_STRANGER = 2
 
 Naming = Callable[[Sequence[Indices], Sequence[str]], list[str]]
+_Entry = tuple[int, Indices, Cluster | Evidence, Kept | None]  # rank, members, their verdict, and who keeps them
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,7 @@ class Arrangement:
     @cached_property
     def memberships(self) -> tuple[Indices, Indices]:
         """Every group's members end to end, and for each the position of its group."""
-        return _flatten([group.members for group in self.groups])
+        return flatten([group.members for group in self.groups])
 
     @cached_property
     def group_counts(self) -> NDArray[np.intp]:
@@ -76,8 +78,8 @@ class Arranger:
     """Lays edits over the clusterings of one `Scores`. Keep it between slider moves: it remembers what it judged."""
 
     def __init__(self, scores: "Scores", naming: Naming) -> None:
-        self._sources = scores.sources
         self._naming = naming
+        self._source_names = lru_cache(4096)(lambda positions: tuple(scores.sources[i] for i in positions))
 
         @lru_cache(maxsize=4096)
         def judge(members: bytes) -> Evidence:
@@ -94,29 +96,27 @@ class Arranger:
         present = edits.without_clusters(*hidden).with_images(lambda images: images[shown.take(images, mode="clip")])
 
         overlay = _Overlay(clustering, present)
-        ranked = [
-            (rank, 0, self._group(rank, "", members, clustering.clusters[rank])) for rank, members in overlay.rest
-        ]
+        ranked: list[_Entry] = [(rank, members, clustering.clusters[rank], None) for rank, members in overlay.rest]
         for position, kept in enumerate(present.kept):
             rank, members, twin = overlay.place(position)
-            group = self._group(kept.id, kept.name, members, twin or self._judge(kept.members.tobytes()))
-            ranked.append((rank, 1, replace(group, pinned=kept.pinned, edited=kept.edited)))
-        ranked.sort(key=lambda entry: entry[:2])
-        groups = self._named([group for *_, group in ranked])
+            ranked.append((rank, members, twin or self._judge(kept.members.tobytes()), kept))
+        groups = self._groups(sorted(ranked, key=itemgetter(0)))
 
         labels = _labels(groups, clustering, present, overlay.heirs)
         unclustered = np.flatnonzero((labels < 0) & shown[:count]).astype(np.int32)
         return Arrangement(groups, labels, unclustered, edits, focus is not None)
 
-    def _group(self, group_id: int, name: str, members: Indices, judged: Cluster | Evidence) -> Group:
-        return Group(group_id, name, members, tuple(self._sources[i] for i in judged.sources), float(judged.score))
-
-    def _named(self, groups: list[Group]) -> tuple[Group, ...]:
-        typed = [group.name for group in groups if group.name]
-        names = iter(self._naming([group.members for group in groups if not group.name], typed))
-        return tuple(
-            Group(g.id, g.name or next(names), g.members, g.sources, g.score, g.pinned, g.edited) for g in groups
-        )
+    def _groups(self, ranked: list[_Entry]) -> tuple[Group, ...]:
+        typed = [kept.name for *_, kept in ranked if kept and kept.name]
+        names = iter(self._naming([members for _, members, _, kept in ranked if not (kept and kept.name)], typed))
+        groups = []
+        for rank, members, judged, kept in ranked:
+            facts = members, self._source_names(judged.sources), float(judged.score)
+            if kept:
+                groups.append(Group(kept.id, kept.name or next(names), *facts, kept.pinned, kept.edited))
+            else:
+                groups.append(Group(rank, next(names), *facts))
+        return tuple(groups)
 
 
 class _Overlay:
@@ -125,7 +125,7 @@ class _Overlay:
     def __init__(self, clustering: Clustering, edits: Edits) -> None:
         self._clusters, self._labels, self._kept = clustering.clusters, clustering.labels, edits.kept
         count = len(clustering.labels)
-        self._members, self._owners = _flatten([cluster.members for cluster in self._clusters])
+        self._members, self._owners = flatten([cluster.members for cluster in self._clusters])
         self._sizes = np.bincount(self._owners, minlength=len(self._clusters))
         self._decided = np.zeros(count, bool)  # by the person, so they say nothing about which cluster is which
         self._decided[np.concatenate([edits.removed, *(kept.placed for kept in edits.kept)])] = True
@@ -177,7 +177,7 @@ class _Overlay:
 
     def _overlaps(self, sets: list[Indices]) -> dict[int, int]:
         """How many images each automatic cluster and each set share, keyed by `rank * len(sets) + position`."""
-        images, positions = _flatten(sets)
+        images, positions = flatten(sets)
         pairs: list[NDArray[np.int64]] = [np.zeros(0, np.int64)]
         while len(images):  # an image may be in several sets, so take one of them in each round
             holder = np.full(len(self._decided), -1, np.int32)
@@ -190,21 +190,10 @@ class _Overlay:
         return dict(zip(keys.tolist(), counts.tolist(), strict=True))
 
 
-def _flatten(sets: Sequence[Indices]) -> tuple[Indices, Indices]:
-    owners = np.repeat(np.arange(len(sets), dtype=np.int32), [len(images) for images in sets])
-    return np.concatenate([NO_IMAGES, *sets]), owners
-
-
 def _labels(groups: Sequence[Group], clustering: Clustering, edits: Edits, heirs: Indices) -> Indices:
     """An image stays with its best automatic cluster if it is still in it, and else goes to the first that has it."""
     position_of = {group.id: position for position, group in enumerate(groups)}
     kept: Sequence[Kept] = edits.kept
     successors = [position_of.get(kept[heir].id if heir >= 0 else rank, -1) for rank, heir in enumerate(heirs.tolist())]
     preferred = np.array([*successors, -1], np.int32)[clustering.labels]
-    members, owners = _flatten([group.members for group in groups])
-    labels = np.full(len(clustering.labels), len(groups), np.int32)
-    np.minimum.at(labels, members, owners)
-    labels[labels == len(groups)] = -1
-    stays = owners == preferred[members]
-    labels[members[stays]] = owners[stays]
-    return labels
+    return best_labels([group.members for group in groups], preferred)

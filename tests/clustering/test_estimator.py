@@ -81,3 +81,16 @@ def test_a_k_range_too_wide_for_memory_is_refused_before_any_work():
 def test_importing_it_loads_neither_qt_nor_the_model_runtime():
     code = "import sys; from msnn_gui import MultiSourceSNN; print({'PySide6', 'onnxruntime'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_answer_depends_on_no_earlier_one_nor_on_what_became_of_it(method):
+    def described(found):
+        return found.labels.tolist(), [(one.members.tolist(), one.sources, one.score) for one in found.clusters]
+
+    model = MultiSourceSNN(method).fit(POINTS)
+    for controls in [(0.5, 3, 40), (0.5, 12, 40), (0.02, 5, 12), (0.02, 5, 40), (0.5, 3, 40)]:
+        found = model.select(*controls)
+        assert described(found) == described(MultiSourceSNN(method, "cosine", *controls).fit(POINTS).select(*controls))
+        for cluster in found.clusters:
+            cluster.members[:] = 0
