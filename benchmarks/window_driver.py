@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from msnn_gui.qt import app
 
+MOST_SEGMENTED = 10_000  # images; 100,000 would take most of an hour
+
 
 def play(options):
     def instead_of_waiting_for_a_user(*_):
@@ -125,6 +127,17 @@ class Driver(QObject):
                     lambda title=title: browser.page(title),
                     lambda title=title: not browser.pages[title].job.busy,
                 )
+            if len(workspace.collection.pictures) <= MOST_SEGMENTED:
+                self.use_contexts()
+
+    def use_contexts(self):
+        def shown():
+            return state.exhibit and not state.grouping.busy
+
+        began, state = time.perf_counter(), self.window.browser.page("Contexts").state
+        self.time("Open the Contexts tab", tuple, shown, began)
+        for dimensions in (100, 200, 400, 500, 600):
+            self.time("Contexts: another d", lambda d=dimensions: state.adjust(dimensions=d), shown)
 
     def drag(self, action, slider, handle):
         start = slider.handle_centre(handle).toPoint()

@@ -35,29 +35,33 @@ class OwnVectors(Measure):
 def read_vectors(path: Path, collection: Collection) -> Floats:
     """Images × features. An image that the file does not name gets a row of NaN."""
     count = len(collection.pictures)
-    matcher = NameMatcher(collection.folder, [picture.file for picture in collection.pictures], base=path.parent)
     try:
-        is_array = path.suffix.lower() in ARRAY_SUFFIXES
-        images, values = _from_arrays(path, matcher, count) if is_array else _from_table(path, matcher)
+        images, values = (_from_arrays if path.suffix.lower() in ARRAY_SUFFIXES else _from_table)(path, collection)
     except UserError:
         raise
     except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
         cause = os_reason(error) if isinstance(error, OSError) else error
         raise UserError(f"Cannot read vectors from {path}: {str(cause).rstrip('.')}.") from error
     values = values[:, None] if values.ndim == 1 else values
-    if values.ndim != 2 or (np.abs(values) > 1e18).any():
+    if values.ndim != 2 or (values > 1e18).any() or (values < -1e18).any():
         raise UserError(f"{path} must hold one row of finite numbers for each image.")
     usable = (images >= 0) & ~np.isnan(values).any(axis=1)
     if not (usable.any() and values.size):
         raise UserError(f"{path} has no vector for any image in {collection.folder}.")
     if values.shape[1] < FEWEST_FOR_COSINE:
         values = values - np.median(values[usable], axis=0)  # a timestamp's last digits do not fit in 32 bits
+    if usable.all() and np.array_equal(images, np.arange(count)):  # saves two copies of a large array
+        return np.ascontiguousarray(values, np.float32)
     vectors = np.full((count, values.shape[1]), np.nan, dtype=np.float32)
     vectors[images[usable]] = values[usable]
     return vectors
 
 
-def _from_arrays(path: Path, matcher: NameMatcher, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _matcher(path: Path, collection: Collection) -> NameMatcher:
+    return NameMatcher(collection.folder, [picture.file for picture in collection.pictures], base=path.parent)
+
+
+def _from_arrays(path: Path, collection: Collection) -> tuple[np.ndarray, np.ndarray]:
     loaded = np.load(path, allow_pickle=False)
     if isinstance(loaded, np.ndarray):
         arrays = [loaded[field] for field in loaded.dtype.names] if loaded.dtype.names else [loaded]
@@ -68,7 +72,7 @@ def _from_arrays(path: Path, matcher: NameMatcher, count: int) -> tuple[np.ndarr
     numbers = [array for array in arrays if array.dtype.kind in "fiub"]
     if len(names) > 1 or len(numbers) != 1:
         raise ValueError("it must hold one array of vectors, and at most one of file names")
-    images = [matcher.find(str(name)) for name in names[0]] if names else list(range(count))
+    images = [*map(_matcher(path, collection).find, map(str, names[0]))] if names else range(len(collection.pictures))
     if len(numbers[0]) != len(images):
         raise ValueError(
             f"it has {len(numbers[0]):,} rows for {len(images):,} images. Give one row for each image, "
@@ -78,8 +82,8 @@ def _from_arrays(path: Path, matcher: NameMatcher, count: int) -> tuple[np.ndarr
     return np.array([-1 if image is None else image for image in images], dtype=int), values
 
 
-def _from_table(path: Path, matcher: NameMatcher) -> tuple[np.ndarray, np.ndarray]:
-    table = KeyedTable.of(path, read_table(path), matcher)
+def _from_table(path: Path, collection: Collection) -> tuple[np.ndarray, np.ndarray]:
+    table = KeyedTable.of(path, read_table(path), _matcher(path, collection))
     rows, _ = table.by_image(path.name, Progress())
     width = max((len(row) for row, *_ in rows.values()), default=0)
     row_numbers = table.has_header and not table.rows[table.start - 1][0]  # as pandas and R write them
