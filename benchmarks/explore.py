@@ -53,7 +53,8 @@ def finding(analysis, scores, cache, arrangement) -> Iterator[Timing]:
     yield "Find similar to a cluster", usual(lambda: searcher.similar(group.members))
     file = collection.folder / collection.pictures[0].file
     yield "Find similar to a dropped file", usual(lambda: searcher.like_file(file, QUIET))
-    yield "Why this cluster?", usual(lambda: explain_cluster(analysis, scores, cache, group.members, group.sources))
+    subject = analysis, scores, cache, group.members, group.sources
+    yield "Why this cluster?", usual(lambda: explain_cluster(*subject, QUIET))
     yield "Suggest a split", usual(lambda: suggest_parts(analysis, group.members, group.sources))
     yield "Map", min(once(lambda: make_map(analysis, scores, QUIET)) for _ in range(2))
     yield "Duplicates", once(lambda: find_duplicates(collection, cache, QUIET))

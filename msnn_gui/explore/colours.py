@@ -22,22 +22,26 @@ class Swatch:
 
 def colour_shares(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     """The share of the image in each of `COLOURS`."""
-    return (np.bincount(_classified(pixels)[1], minlength=len(COLOURS)) / _SIDE**2).astype(np.float32)
+    return (np.bincount(_classified(_sampled(pixels)), minlength=len(COLOURS)) / _SIDE**2).astype(np.float32)
 
 
 def palette(images: Sequence[NDArray[np.uint8]]) -> list[Swatch]:
     """The main colours of these images, largest first, each in its average shade."""
     if not images:
         return []
-    rgb, named = (np.concatenate(part) for part in zip(*map(_classified, images), strict=True))
+    rgb = np.concatenate([_sampled(pixels) for pixels in images])
+    named = _classified(rgb)
     shares = np.bincount(named) / len(named)
     main = [colour for colour in np.argsort(-shares)[:6] if shares[colour] >= 0.04]
     return [Swatch(COLOURS[c], tuple(rgb[named == c].mean(axis=0).astype(int).tolist()), shares[c]) for c in main]
 
 
-def _classified(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.intp]]:
-    small = Image.fromarray(pixels).resize((_SIDE, _SIDE), Image.Resampling.NEAREST)
-    hue, saturation, value = np.asarray(small.convert("HSV")).reshape(-1, 3).T / 255
+def _sampled(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.asarray(Image.fromarray(pixels).resize((_SIDE, _SIDE), Image.Resampling.NEAREST)).reshape(-1, 3)
+
+
+def _classified(rgb: NDArray[np.uint8]) -> NDArray[np.intp]:
+    hue, saturation, value = np.asarray(Image.fromarray(rgb[None]).convert("HSV"))[0].T / 255
     hue *= 360
     warm = (hue > 10) & (hue < 55)
     rules = {
@@ -49,5 +53,4 @@ def _classified(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[n
         "pink": ((hue <= 10) | (hue > 342)) & (saturation < 0.45) & (value > 0.65),
     }
     by_hue = COLOURS.index("red") + np.searchsorted(_HUE_ENDS, hue) % len(_HUE_ENDS)
-    named = np.select(list(rules.values()), [COLOURS.index(name) for name in rules], by_hue)
-    return np.asarray(small).reshape(-1, 3), named
+    return np.select(list(rules.values()), [COLOURS.index(name) for name in rules], by_hue)

@@ -14,6 +14,7 @@ from msnn_gui.collection.thumbnails import Thumbnails
 from msnn_gui.errors import UserError
 from msnn_gui.explore.caption_index import Term, index_of, sample
 from msnn_gui.explore.colours import Swatch, palette
+from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import describe
 
 if TYPE_CHECKING:
@@ -84,16 +85,19 @@ def verdicts(scores: "Scores", members: Indices, selected: Sequence[str]) -> lis
 
 
 def explain_cluster(
-    analysis: "Analysis", scores: "Scores", cache: Cache, members: Indices, selected: Sequence[str]
+    analysis: "Analysis", scores: "Scores", cache: Cache, members: Indices, selected: Sequence[str], progress: Progress
 ) -> ClusterStory:
     collection = analysis.collection
     thumbnails, pixels = Thumbnails(collection.folder, cache), []
     for image in sample(members)[::2]:
+        progress.check()
         with suppress(UserError):  # the file has gone
             pixels.append(thumbnails.pixels(collection.pictures[image]))
     ranked = sorted(verdicts(scores, members, selected), key=lambda v: (not v.selected, -v.significance))
     terms = index_of(collection).distinguishing([members], 6)[0]
-    return ClusterStory(ranked, len(members), *scores.profile(members), palette(pixels), terms)
+    colours = palette(pixels)
+    progress.check()
+    return ClusterStory(ranked, len(members), *scores.profile(members), colours, terms)
 
 
 def explain_image(analysis: "Analysis", image: int, sources: Sequence[str], members: Indices) -> list[Neighbours]:

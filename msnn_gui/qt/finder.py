@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from msnn_gui.explore.search import Searcher
     from msnn_gui.pipeline import Analysis
 
-WARM_UP_MILLISECONDS = 1000  # after the clusters appear, so that their thumbnails load first
+WARM_UP_MILLISECONDS = 1000  # after the clusters last changed: loading a model would make a slider stutter
 
 
 class Finder(QObject):
@@ -33,7 +33,7 @@ class Finder(QObject):
         self.job, self.warming = Job(self), Job(self)
         self._idle = QTimer(self, singleShot=True, interval=WARM_UP_MILLISECONDS)
         self._idle.timeout.connect(self._warm_up)
-        workspace.scores_changed.connect(self._idle.start)
+        workspace.arrangement_changed.connect(self._idle.start)
         self.job.failed.connect(workspace.notified)
         self._searchers: list[Searcher] = []  # that of the present analysis, once a worker has made it
         self._last: Callable[[Searcher, Progress], Results] | None = None

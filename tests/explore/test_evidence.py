@@ -14,7 +14,7 @@ FORESTS = np.arange(20, 40, dtype=np.int32)
 
 
 def test_a_cluster_is_explained_by_its_sources_words_and_colours(themed):
-    story = explain_cluster(themed.analysis, themed.scores, themed.cache, FORESTS, ["hsv", "words"])
+    story = explain_cluster(themed.analysis, themed.scores, themed.cache, FORESTS, ["hsv", "words"], Progress())
     assert story.summary == "These images are held together by colour and their captions."
     assert [(v.source, v.selected) for v in story.verdicts][2] == ("edges", False)
     assert story.verdicts[0].strength == "very strong" and story.verdicts[2].strength in ("weak", "like chance")

@@ -46,10 +46,10 @@ class WhyCluster(Panel):
             self.forget()
             return
 
-        def explain(_: Progress) -> "ClusterStory":
+        def explain(progress: Progress) -> "ClusterStory":
             from msnn_gui.explore.evidence import explain_cluster
 
-            return explain_cluster(analysis, scores, cache, group.members, group.sources)
+            return explain_cluster(analysis, scores, cache, group.members, group.sources, progress)
 
         self.job.start(explain, self._show)
 
