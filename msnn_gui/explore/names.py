@@ -92,7 +92,12 @@ class Namer:
 
     def _worded(self, terms: list[Term]) -> list[str]:
         """The name, then others to fall back on if it is taken."""
-        distinct = [term for n, term in enumerate(terms) if not any(_say_the_same(term, each) for each in terms[:n])]
+        distinct = []
+        said: set[int] = set()
+        for term in terms:
+            if said.isdisjoint(senses := _senses(term.word)):
+                distinct.append(term)
+            said |= senses
         best, *rest = distinct
         if best.word in COLOURS and (thing := next((term for term in rest if term.word not in COLOURS), None)):
             best, rest = thing, [term for term in distinct if term is not thing]
@@ -139,9 +144,10 @@ def _unused(options: list[str], used: set[frozenset[str]]) -> str | None:
     return None
 
 
-def _say_the_same(one: Term, other: Term) -> bool:
-    keys = {key_of(one.word), key_of(other.word)}
-    return any(keys <= synonyms for synonyms in SYNONYMS)
+@lru_cache(maxsize=REMEMBERED)
+def _senses(word: str) -> frozenset[int]:
+    """The sets of synonyms that have the word."""
+    return frozenset(number for number, synonyms in enumerate(SYNONYMS) if key_of(word) in synonyms)
 
 
 def _load_classifier(progress: Progress) -> "Classifier":
