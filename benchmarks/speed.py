@@ -109,7 +109,7 @@ def vector_rows(data, sizes):
         umap = seconds(lambda joined=joined: peers.umap_hdbscan(joined)) if count <= 10_000 else "not run"
         single = seconds(lambda one=one: fitted(one), repeats)
         evoc = seconds(lambda one=one: peers.evoc(one["subject"].vectors), repeats)
-        move = max(seconds(lambda m=model[0], t=theta: m.select(t), 3) for theta in (0.03, 0.1, 0.3, 1))
+        move = max(seconds(lambda m=model[0], t=theta: m.select(t)) for theta in (0.03, 0.3, 0.06, 1))
         yield [f"{count:,}", eight, umap, single, evoc, f"{1000 * move:.0f}"]
 
 

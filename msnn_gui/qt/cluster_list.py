@@ -61,7 +61,6 @@ class ClusterList(QListView):
         self.setDropIndicatorShown(False)
         listing.replaced.connect(self._show_clusters)
         workspace.selection_changed.connect(self._show_selection)
-        workspace.thumbnails.ready.connect(self.viewport().update)
         self.selectionModel().selectionChanged.connect(self._pass_selection_on)
         self.clicked.connect(lambda index: self.chosen.emit(index.row()))
 

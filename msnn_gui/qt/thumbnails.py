@@ -1,12 +1,14 @@
-"""Pixmaps for painters. Ask while painting; what is missing is loaded off the GUI thread, and `ready` says so."""
+"""Pixmaps for painters. What is missing is loaded off the GUI thread, and then the widget that asked is repainted."""
 
 import threading
 from collections import OrderedDict
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QBrush, QImage, QPainter, QPixmap
+from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QBrush, QImage, QPaintDevice, QPainter, QPixmap
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from msnn_gui.collection.model import Picture
 from msnn_gui.errors import UserError
@@ -45,8 +47,6 @@ def to_image(pixels: "NDArray[np.uint8]") -> QImage:
 
 
 class ThumbnailStore(QObject):
-    ready = Signal()  # connect it to update()
-
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.source: Thumbnails | None = None
@@ -56,8 +56,9 @@ class ThumbnailStore(QObject):
         self._bytes = 0
         self._queues = {sharp: _Queue() for sharp in (False, True)}
         self._jobs = {sharp: Job(self) for sharp in (False, True)}
+        self._askers: set[QWidget] = set()  # those that lacked something when they were last painted
         self._announcer = QTimer(self, singleShot=True, interval=25)
-        self._announcer.timeout.connect(self.ready)
+        self._announcer.timeout.connect(self._repaint_askers)
 
     @property
     def busy(self) -> bool:
@@ -71,7 +72,9 @@ class ThumbnailStore(QObject):
         for tile in [tile for tile, loaded in self._tiles.items() if loaded.pixmap.isNull()]:
             self._forget(tile)
 
-    def pixmap(self, picture: Picture, side: int, crop: bool = True) -> QPixmap | None:
+    def pixmap(
+        self, picture: Picture, side: int, crop: bool = True, asker: QPaintDevice | None = None
+    ) -> QPixmap | None:
         """A square of `side` device pixels with round corners, which the picture fills (`crop`) or fits inside.
 
         Until that is loaded, it is the picture at another size or None. It is null if the file cannot be read.
@@ -80,6 +83,8 @@ class ThumbnailStore(QObject):
         loaded = self._tiles.get(tile)
         if loaded is None or not loaded.sharp:
             self._request(tile, picture, sharp=loaded is not None)
+            if isinstance(asker, QWidget):
+                self._askers.add(asker)
         if loaded is not None:
             self._tiles.move_to_end(tile)
             return loaded.pixmap
@@ -88,7 +93,8 @@ class ThumbnailStore(QObject):
 
     def paint(self, painter: QPainter, square: QRect, picture: Picture, crop: bool = True) -> None:
         """Draw the picture, sharp at the painter's pixel ratio, or a placeholder."""
-        pixmap = self.pixmap(picture, round(square.width() * painter.device().devicePixelRatioF()), crop)
+        device = painter.device()
+        pixmap = self.pixmap(picture, round(square.width() * device.devicePixelRatioF()), crop, device)
         if pixmap is not None and not pixmap.isNull():
             painter.drawPixmap(square, pixmap)
             return
@@ -127,6 +133,11 @@ class ThumbnailStore(QObject):
             self._forget(next(iter(self._tiles)))
         if not self._announcer.isActive():
             self._announcer.start()
+
+    def _repaint_askers(self) -> None:
+        for asker in filter(isValid, self._askers):
+            asker.update()
+        self._askers.clear()
 
     def _forget(self, tile: Tile) -> _Loaded | None:
         if self._latest.get((tile.digest, tile.crop)) == tile:

@@ -41,7 +41,7 @@ class Gallery(QAbstractScrollArea):
         self.setProperty("role", "plain")
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.viewport().setMouseTracking(True)
-        for signal in (self.cutouts.ready, state.workspace.thumbnails.ready, state.region_changed):
+        for signal in (self.cutouts.ready, state.region_changed):
             signal.connect(self.viewport().update)
         self._lay_out()
 

@@ -46,7 +46,6 @@ class HeatMap(Panel):
         self.table.customContextMenuRequested.connect(self._menu)
         self.model.modelReset.connect(self._follow_selection)
         workspace.selection_changed.connect(self._follow_selection)
-        workspace.thumbnails.ready.connect(self.table.viewport().update)
         self._following = False
         self._judged: tuple[Scores | None, dict[bytes, list[Verdict]]] = None, {}
         self._empty = EmptyState()

@@ -34,7 +34,7 @@ class MapCanvas(Drawing):
         self._tiles: tuple[object, QImage, np.ndarray] | None = None
         self._hearts: tuple[Arrangement | None, np.ndarray] = None, np.zeros((0, 2))
         self.setMinimumSize(200, 160)
-        for signal in (workspace.thumbnails.ready, workspace.arrangement_changed, workspace.selection_changed):
+        for signal in (workspace.arrangement_changed, workspace.selection_changed):
             signal.connect(self.update)
 
     def set_mosaic(self, mosaic: "Mosaic | None") -> None:
@@ -147,7 +147,7 @@ class MapCanvas(Drawing):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for row, column in np.argwhere(shown >= 0).tolist():
             image = shown[row, column]
-            if pixmap := store.pixmap(pictures[image], side):
+            if pixmap := store.pixmap(pictures[image], side, asker=self):
                 painter.setOpacity(1 if lit[image] else 0.3)
                 painter.drawPixmap(inner.translated(column * self.scale, row * self.scale).toRect(), pixmap)
         painter.setOpacity(1)

@@ -63,8 +63,7 @@ class ReviewPanel(Panel):
         self.table.selectionModel().selectionChanged.connect(self._select)
         self.table.activated.connect(self._view)
         self.table.customContextMenuRequested.connect(self._menu)
-        for signal in (workspace.thumbnails.ready, workspace.selection_changed):
-            signal.connect(self.table.viewport().update)
+        workspace.selection_changed.connect(self.table.viewport().update)
 
         self._segments = Segments({kind.title: kind.hint for kind in KINDS})
         self._segments.chosen.connect(lambda title: self.pick(next(kind for kind in KINDS if kind.title == title)))

@@ -67,7 +67,6 @@ class NeighbourRows(Drawing):
         self._cursor = (0, 0)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        workspace.thumbnails.ready.connect(self.update)
 
     def set_rows(self, rows: "list[Neighbours]", in_cluster: bool) -> None:
         self.rows, self._in_cluster = rows, in_cluster

@@ -56,7 +56,6 @@ class GridCanvas(QAbstractScrollArea):
         listing.replaced.connect(self._show_listing)
         workspace.collection_changed.connect(self._start_afresh)
         workspace.selection_changed.connect(self._show_selection)
-        workspace.thumbnails.ready.connect(self.viewport().update)
 
     @property
     def top(self) -> int:

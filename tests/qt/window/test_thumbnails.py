@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtWidgets import QWidget
 
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.opening import open_collection
@@ -38,3 +39,26 @@ def test_the_store_keeps_within_its_budget(load, photos, monkeypatch):
     assert all(load(photos, image, 40).width() == 40 for image in range(5))
     store, pictures = load.workspace.thumbnails, load.workspace.collection.pictures
     assert [store.pixmap(picture, 40) is not None for picture in pictures[:5]] == [False, False, True, True, True]
+
+
+def test_only_a_widget_that_lacked_a_picture_is_repainted(load, photos, qtbot):
+    load(photos, 0, 40)
+    store, pictures = load.workspace.thumbnails, load.workspace.collection.pictures
+
+    class Frame(QWidget):
+        def __init__(self, picture):
+            super().__init__()
+            self.picture, self.had_it = picture, []
+            qtbot.addWidget(self)
+            self.show()
+
+        def paintEvent(self, event):
+            self.had_it.append(store.pixmap(self.picture, 40, asker=self) is not None)
+
+    served = Frame(pictures[0])
+    qtbot.waitUntil(lambda: bool(served.had_it))
+    qtbot.wait(50)
+    served.had_it.clear()
+    lacking = Frame(pictures[1])
+    qtbot.waitUntil(lambda: True in lacking.had_it)
+    assert not lacking.had_it[0] and not served.had_it
