@@ -1,4 +1,4 @@
-"""Collections that played no part in fitting the defaults.
+"""Collections that the method was not designed on, and that its weights were not fitted to.
 
 Fashion-MNIST (Zalando Research) is read from Debian's `dataset-fashion-mnist` package.
 """

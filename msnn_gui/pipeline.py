@@ -24,7 +24,7 @@ from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, SOURCES, describe
 from msnn_gui.sources.measure import Measure, Pixels, fingerprint, measure_of
 
-STRUCTURES = "structure/8"
+STRUCTURES = "structure/9"
 CAPTIONS_IGNORED = "The captions do not follow the pictures, so they were left out. To see them, group by words alone."
 WORTH_A_PREVIEW = 150  # images waiting for a slow source; fewer are done before anyone has looked at a preview
 

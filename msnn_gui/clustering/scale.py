@@ -19,6 +19,7 @@ LIKELIEST_RUNG = 9.4
 PRIOR_WEIGHT = 2.75
 STABILITY_WEIGHT = 50.0
 LEAKAGE_WEIGHT = 23.0
+NEAR_TIE = 3.0  # of merit
 VOLUME_PER_RESOLUTION = 80  # each item brings 2 of volume
 LARGEST_SHARE = 0.92  # of all links; one community with more is no partition
 
@@ -28,7 +29,7 @@ def choose_scale(graph: Any, atoms: Indices, progress: Progress) -> tuple[Indice
     coarse = contracted(graph, atoms)
     volumes, total = coarse.sum(axis=1), float(coarse.data.sum())
     resolutions = RUNGS * max(len(atoms) / RUNGS_SUIT_ITEMS, 1) ** 0.25
-    runs = 2 if len(atoms) <= RUNGS_SUIT_ITEMS else 1  # on each rung; among many items, luck averages out
+    runs = 4 if len(atoms) <= RUNGS_SUIT_ITEMS else 1  # on each rung; among many items, luck averages out
 
     def search(rung: int) -> list[Indices]:
         return [communities(coarse, resolutions[rung] / total, rung + 100 * run) for run in range(runs)]
@@ -46,15 +47,26 @@ def choose_scale(graph: Any, atoms: Indices, progress: Progress) -> tuple[Indice
         unlikeliness = np.log(RUNGS[rung] / LIKELIEST_RUNG) ** 2
         return STABILITY_WEIGHT * np.mean(stability) - LEAKAGE_WEIGHT * np.mean(leakage) - PRIOR_WEIGHT * unlikeliness
 
-    def modularity(labels: Indices) -> float:
-        between = contracted(coarse, labels)
-        return between.trace() - resolutions[best] * np.square(between.sum(axis=1)).sum() / total
+    def best_run(rung: int) -> Indices:
+        def modularity(labels: Indices) -> float:
+            between = contracted(coarse, labels)
+            return between.trace() - resolutions[rung] * np.square(between.sum(axis=1)).sum() / total
+
+        return max(found[rung], key=modularity)
 
     # Near the atoms' own resolution every partition is stable, because nothing is left to split.
     rungs = np.flatnonzero(resolutions[:-LOOKAHEAD] <= max(total / VOLUME_PER_RESOLUTION, 1.3)).tolist()
     real = [rung for rung in rungs if np.bincount(found[rung][0], volumes).max() < LARGEST_SHARE * total]
-    best = max(real or rungs[-1:], key=merit)
-    return max(found[best], key=modularity)[atoms], float(resolutions[best])
+    merits = {rung: merit(rung) for rung in real or rungs[-1:]}
+    highest = max(merits.values())
+    close = {rung: best_run(rung) for rung in merits if merits[rung] > highest - NEAR_TIE}
+
+    def support(rung: int) -> float:
+        """Luck decides which of the close rungs has the most merit, but hardly which is most like the others."""
+        return sum(np.exp(merits[other] - highest) * likeness(close[rung], close[other], volumes) for other in close)
+
+    best = max(close, key=support)
+    return close[best][atoms], float(resolutions[best])
 
 
 def rejoined(graph: Any, labels: Indices) -> Indices:
