@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from msnn_gui.clustering.candidates import ball_significances, score_candidates
 from msnn_gui.clustering.judge import Judge
 from msnn_gui.clustering.methods import METHODS
-from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices
+from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices, best_labels
 from msnn_gui.clustering.significance import Doubles, list_lengths, selection, set_correlation
 from msnn_gui.compiled import kernel
 from msnn_gui.progress import Progress
@@ -37,10 +37,8 @@ class PaperScores:
         ranking = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]
         kept = _eliminate(self._lists, ranking, makers, sizes, float(controls.theta))
         clusters = tuple(self._ball(int(centre), int(makers[centre]), int(sizes[centre])) for centre in kept)
-        labels = np.full(items, -1, dtype=np.int32)
-        for position in reversed(range(len(clusters))):
-            labels[clusters[position].members] = position
-        return Clustering(clusters, labels)
+        no_preference = np.full(items, -1, dtype=np.int32)
+        return Clustering(clusters, best_labels([one.members for one in clusters], no_preference))
 
     def evidence(self, members: Indices) -> Evidence:
         verdicts = self._judge([members])

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.sparse import csr_array
 
-from msnn_gui.clustering.result import Indices
+from msnn_gui.clustering.result import Indices, flatten
 from msnn_gui.collection.model import Collection
 from msnn_gui.sources.terms import STOP_WORDS, stem, words
 
@@ -68,8 +68,8 @@ class CaptionIndex:
         self._words = [""] * len(self._keys)
         for word in sorted(forms, key=forms.__getitem__):  # the commonest form is set last
             self._words[self._column[key_of(word)]] = word
-        stream = np.array([self._column[key_of(word)] for word in numbers], np.int32)[np.concatenate(rows)]
-        images = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+        numbered, images = flatten(rows)
+        stream = np.array([self._column[key_of(word)] for word in numbers], np.int32)[numbered]
         counts = csr_array((np.ones(len(stream), np.float32), (images, stream)), (len(rows), len(self._keys)))
 
         self.captioned = np.diff(counts.indptr) > 0
@@ -99,9 +99,7 @@ class CaptionIndex:
 
     def distinguishing(self, sets: Sequence[Indices], most: int) -> list[list[Term]]:
         """For each set, best first, the words that are common in its captions and rarer elsewhere."""
-        samples = [sample(members) for members in sets]
-        members = np.concatenate([np.zeros(0, np.int32), *samples])
-        owners = np.repeat(np.arange(len(sets)), [len(chosen) for chosen in samples])
+        members, owners = flatten([sample(members) for members in sets])
         sizes = np.maximum(np.bincount(owners, self.captioned[members], len(sets)), 2)
         rows = self._counts[members]
         # One product gives both sums: how many captions have the word (real part), and how often it occurs.
