@@ -7,6 +7,7 @@ from PIL import Image
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QPushButton
+from shiboken6 import getAllValidWrappers
 
 from msnn_gui.qt import dragging, jobs
 from msnn_gui.qt.grid.geometry import Place
@@ -83,8 +84,11 @@ class User:
         self.qtbot.waitUntil(
             lambda: not any(timer.isActive() and not timer.isSingleShot() for timer in self.window.findChildren(QTimer))
         )
+        # Shiboken 6.12 now and then crashes on a child's wrapper while deleting a window, so none is freed meanwhile.
+        wrappers = getAllValidWrappers()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        wrappers.clear()
 
     def restart(self):
         self.quit()
