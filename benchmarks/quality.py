@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.held_out import held_out_cases
 from benchmarks.suite import Arrays, ami, ari, photos, table, thirteen_cases
+from benchmarks.unfamiliar import unfamiliar_cases
 from msnn_gui.clustering.measures import average_purity, f1
 from msnn_gui.clustering.view import View
 
-PARTS = ["peers", "further", "held-out", "abuse"]
+PARTS = ["peers", "further", "unfamiliar", "abuse"]
 
 
 def against_peers(cases):
@@ -93,9 +93,9 @@ def main():
         table(header, against_peers(cases))
     if "further" in options.only:
         table(header, against_peers(further_cases(options.data, cases)))
-    if "held-out" in options.only:
+    if "unfamiliar" in options.only:
         with tempfile.TemporaryDirectory() as folder:
-            table(header, against_peers(held_out_cases(Path(folder))))
+            table(header, against_peers(unfamiliar_cases(Path(folder))))
     if "abuse" in options.only:
         header = ["Case", "As it is", "+ 5 random", "+ a copy", "No captions", "Shuffled", "Half", "Reordered"]
         with tempfile.TemporaryDirectory() as folder:

@@ -20,8 +20,8 @@ import psutil
 
 from benchmarks import peers
 from benchmarks.generated import altered, generated_views, write_folder
-from benchmarks.held_out import fashion_pixels
 from benchmarks.suite import ari, table, thirteen_cases
+from benchmarks.unfamiliar import fashion_pixels
 from msnn_gui import MultiSourceSNN
 from msnn_gui.clustering import neighbours
 from msnn_gui.sources.catalogue import describe

@@ -49,7 +49,7 @@ def sample():
     return Photos(collection, labels)
 
 
-def held_out_cases(folder):
+def unfamiliar_cases(folder):
     drawings, garments = sample(), fashion_images(5000, folder)
     return {
         "The sample": drawings,
