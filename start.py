@@ -41,7 +41,7 @@ def main(arguments: list[str]) -> int:
 
 def install_system_packages() -> None:
     """Failing here is not the end: the app names whatever is still missing."""
-    from msnn_gui.qt.system_libraries import missing_packages
+    from msnn_gui.qt.platform.system_libraries import missing_packages
 
     packages = missing_packages()
     if not (VENV / "installed").exists() and not find_spec("ensurepip"):  # Debian keeps it in a package of its own

@@ -24,10 +24,10 @@ from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
 from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.labels import read_labels
+from msnn_gui.collection.images.thumbnails import digest_of
 from msnn_gui.collection.model import CaptionChoice, Collection, Picture
 from msnn_gui.collection.opening import open_collection
-from msnn_gui.collection.thumbnails import digest_of
+from msnn_gui.collection.tables.labels import read_labels
 from msnn_gui.context_pipeline import regroup
 from msnn_gui.contexts.blobworld import segment
 from msnn_gui.contexts.grouping import find_contexts, indexed
@@ -40,7 +40,7 @@ from msnn_gui.contexts.settings import CURVE_DIMENSIONS, DEFAULTS, Settings
 from msnn_gui.contexts.store import KINDS, RegionStore, packed
 from msnn_gui.pipeline import analyse, score
 from msnn_gui.progress import Progress, spans
-from msnn_gui.qt.contexts.exhibit import Exhibit
+from msnn_gui.qt.tabs.contexts.view_model import Exhibit
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, preset
 
 TARGETS = {"corel1000": "accuracy ≥ 0.90", "caltech_a": "accuracy ≥ 0.65", "corel5k": "F ≥ 0.65"}

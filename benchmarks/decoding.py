@@ -15,8 +15,8 @@ import numpy as np
 from PIL import Image
 
 from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.images.thumbnails import SIDE
 from msnn_gui.collection.opening import open_collection
-from msnn_gui.collection.thumbnails import SIDE
 from msnn_gui.pipeline import analyse
 from msnn_gui.progress import Progress, parallel_map
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.labels import read_labels
 from msnn_gui.collection.model import CaptionChoice
 from msnn_gui.collection.opening import open_collection
+from msnn_gui.collection.tables.labels import read_labels
 from msnn_gui.explore.names import Namer
 from msnn_gui.explore.search import Searcher
 from msnn_gui.pipeline import analyse, score

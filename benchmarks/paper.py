@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.suite import CLASSIC, HISTOGRAMS, QUIET, photos, table
 from msnn_gui import MultiSourceSNN
-from msnn_gui.clustering.candidates import score_candidates
 from msnn_gui.clustering.measures import average_purity, dominant_category, f1
+from msnn_gui.clustering.paper.candidates import score_candidates
 from msnn_gui.clustering.synthetic import categories, normal_source
 
 SEEDS = 5

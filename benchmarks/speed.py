@@ -23,7 +23,7 @@ from benchmarks.generated import altered, generated_views, write_folder
 from benchmarks.suite import ari, table, thirteen_cases
 from benchmarks.unfamiliar import fashion_pixels
 from msnn_gui import MultiSourceSNN
-from msnn_gui.clustering import neighbours
+from msnn_gui.clustering.neighbours import search as neighbours
 from msnn_gui.sources.catalogue import describe
 
 MOST_EMBEDDED = 10_000  # images; above it, generated vectors stand in for the two learned sources

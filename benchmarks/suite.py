@@ -13,9 +13,9 @@ from sklearn.preprocessing import normalize, scale
 from msnn_gui import MultiSourceSNN
 from msnn_gui.clustering.view import View
 from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.labels import read_labels
 from msnn_gui.collection.model import CaptionChoice
 from msnn_gui.collection.opening import open_collection
+from msnn_gui.collection.tables.labels import read_labels
 from msnn_gui.pipeline import analyse, score
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from msnn_gui.collection.decode import decode
+from msnn_gui.collection.images.decode import decode
 from msnn_gui.collection.report import collection_json, json_bytes
 from msnn_gui.context_pipeline import Discovery
 from msnn_gui.contexts.blobworld import enlarge

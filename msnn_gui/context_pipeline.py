@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.labels import read_labels
 from msnn_gui.collection.model import Collection
+from msnn_gui.collection.tables.labels import read_labels
 from msnn_gui.contexts.grouping import Contexts, find_contexts
 from msnn_gui.contexts.kmeans import tally
 from msnn_gui.contexts.measures import Agreement, agreement, cs_index

@@ -17,7 +17,7 @@ import numpy as np
 from defusedxml import ElementTree
 from PIL import Image, ImageOps
 
-from msnn_gui.collection.decode import decode
+from msnn_gui.collection.images.decode import decode
 
 CLIPART = Path("/usr/share/openclipart")
 SAMPLE = Path(__file__).resolve().parent.parent / "resources" / "sample"

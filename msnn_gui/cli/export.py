@@ -17,8 +17,8 @@ from msnn_gui.project.edits import Edits
 from msnn_gui.project.exports import FORMATS
 from msnn_gui.project.exports.model import Contents, Format
 from msnn_gui.project.exports.writing import check_destination, prepare
+from msnn_gui.project.image_identity import Roster
 from msnn_gui.project.project import Project, Settings, read_project
-from msnn_gui.project.roster import Roster
 from msnn_gui.sources.catalogue import SOURCES
 from msnn_gui.sources.measure import measure_of
 

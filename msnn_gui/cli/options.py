@@ -9,7 +9,7 @@ from typing import Any
 from msnn_gui.atomic import write_atomically
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.choices import recalled_choice
-from msnn_gui.collection.formats import looks_like_image_name
+from msnn_gui.collection.images.formats import looks_like_image_name
 from msnn_gui.collection.model import CaptionChoice, Collection, os_reason
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.collection.report import json_bytes

@@ -9,15 +9,15 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from msnn_gui.clustering.depth import depth_for
-from msnn_gui.clustering.given_lists import checked_lists
 from msnn_gui.clustering.methods import METHODS
-from msnn_gui.clustering.neighbours import nearest
-from msnn_gui.clustering.paper import PaperScores
-from msnn_gui.clustering.refined import RefinedScores
+from msnn_gui.clustering.neighbours.depth import depth_for
+from msnn_gui.clustering.neighbours.given_lists import checked_lists
+from msnn_gui.clustering.neighbours.search import nearest
+from msnn_gui.clustering.paper.scores import PaperScores
+from msnn_gui.clustering.refined.scores import RefinedScores
+from msnn_gui.clustering.refined.structure import find_structure
+from msnn_gui.clustering.refined.trust import Prior
 from msnn_gui.clustering.result import Clustering, Indices, Scored, check_controls, chosen_controls
-from msnn_gui.clustering.structure import find_structure
-from msnn_gui.clustering.trust import Prior
 from msnn_gui.clustering.view import Metric, View
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress

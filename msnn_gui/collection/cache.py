@@ -13,7 +13,7 @@ import platformdirs
 from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
 from msnn_gui.atomic import write_atomically
-from msnn_gui.places import data_folder
+from msnn_gui.paths import data_folder
 
 Result = TypeVar("Result")
 

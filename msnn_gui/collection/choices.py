@@ -10,7 +10,7 @@ from xxhash import xxh3_64_hexdigest
 
 from msnn_gui.atomic import write_atomically
 from msnn_gui.collection.model import CaptionChoice
-from msnn_gui.places import data_folder
+from msnn_gui.paths import data_folder
 
 
 def remember_choice(folder: Path, choice: CaptionChoice) -> None:

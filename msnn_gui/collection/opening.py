@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.captions.remembered import captions_for
+from msnn_gui.collection.captions.cached import captions_for
+from msnn_gui.collection.images.reading import OnPictures, read_images
 from msnn_gui.collection.limits import MAX_TABLE_BYTES
 from msnn_gui.collection.model import CaptionChoice, Collection, Picture
-from msnn_gui.collection.reading import OnPictures, read_images
 from msnn_gui.collection.text import check_file
 from msnn_gui.collection.walk import walk
 from msnn_gui.errors import UserError

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from msnn_gui.collection import formats
 from msnn_gui.collection.captions.forms import READERS
+from msnn_gui.collection.images import formats
 from msnn_gui.collection.model import Skipped, os_reason
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection
+from msnn_gui.contexts.cached import by_content
 from msnn_gui.contexts.kmeans import Floats, Indices, nearest, unit
-from msnn_gui.contexts.remembered import by_content
 from msnn_gui.contexts.store import RegionStore
 from msnn_gui.contexts.vocabulary import Codes, Projection, learn_features
 from msnn_gui.progress import Progress

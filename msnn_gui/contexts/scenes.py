@@ -9,10 +9,10 @@ from xxhash import xxh3_64_hexdigest
 
 from msnn_gui.collection.model import Picture
 from msnn_gui.contexts import pyramid
+from msnn_gui.contexts.cached import by_content, remembered
 from msnn_gui.contexts.kmeans import Indices, cosine_kmeans, spread_centres
 from msnn_gui.contexts.parser import Kernel, SceneParser, subject_kernel
 from msnn_gui.contexts.regions import Regions
-from msnn_gui.contexts.remembered import by_content, remembered
 from msnn_gui.contexts.settings import MOST_CATEGORIES
 from msnn_gui.contexts.store import RegionStore
 from msnn_gui.progress import Progress, parallel_map

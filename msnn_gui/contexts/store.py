@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.images.thumbnails import Thumbnails
 from msnn_gui.collection.model import Collection, Picture
-from msnn_gui.collection.thumbnails import Thumbnails
 from msnn_gui.contexts.blobworld import Mask, segment
+from msnn_gui.contexts.cached import remembered
 from msnn_gui.contexts.descriptors import LOOK_SIZE, describe_look, describe_subject, placement
 from msnn_gui.contexts.kmeans import Floats
-from msnn_gui.contexts.remembered import remembered
 from msnn_gui.models.dino import WIDTH, Dino, load_dino
 from msnn_gui.models.weights import MODELS, is_ready
 from msnn_gui.progress import Progress

@@ -12,8 +12,8 @@ from PIL import Image
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.images.thumbnails import KIND, Thumbnails
 from msnn_gui.collection.model import Collection, Picture
-from msnn_gui.collection.thumbnails import KIND, Thumbnails
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress, parallel_map, spans
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.thumbnails import Thumbnails
+from msnn_gui.collection.images.thumbnails import Thumbnails
 from msnn_gui.errors import UserError
 from msnn_gui.explore.caption_index import Term, index_of, sample
 from msnn_gui.explore.colours import Swatch, palette

@@ -76,7 +76,7 @@ class Searcher:
 
     def like_file(self, path: Path, progress: Progress, sources: Sequence[str] | None = None) -> Found:
         """Images like one that need not be in the collection."""
-        from msnn_gui.collection.thumbnails import thumbnail_of
+        from msnn_gui.collection.images.thumbnails import thumbnail_of
         from msnn_gui.pipeline import query_views
 
         views = query_views(self._analysis, progress, pixels=thumbnail_of(path))

@@ -10,8 +10,8 @@ import numpy as np
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.images.thumbnails import Thumbnails
 from msnn_gui.collection.model import Collection
-from msnn_gui.collection.thumbnails import Thumbnails
 from msnn_gui.errors import UserError
 from msnn_gui.explore.colours import COLOURS, colour_shares
 from msnn_gui.explore.everyday import BROAD, EVERYDAY, PRIMATES

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from msnn_gui.errors import UserError
-from msnn_gui.places import data_folder
+from msnn_gui.paths import data_folder
 from msnn_gui.progress import Progress
 
 PATIENCE_SECONDS = 6  # for the first byte; a network that drops packets must not hold up the clusters

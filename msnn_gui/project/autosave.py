@@ -8,10 +8,10 @@ from pathlib import Path
 
 from msnn_gui.atomic import write_atomically
 from msnn_gui.errors import UserError
-from msnn_gui.places import data_folder
+from msnn_gui.paths import data_folder
 from msnn_gui.project import storage
 from msnn_gui.project.edits import Edits, replay
-from msnn_gui.project.roster import Roster
+from msnn_gui.project.image_identity import Roster
 from msnn_gui.project.storage import SUFFIX, Saved, Settings
 
 LOCK_SECONDS = 3

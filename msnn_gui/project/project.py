@@ -12,7 +12,7 @@ from msnn_gui.errors import UserError
 from msnn_gui.project import storage
 from msnn_gui.project.autosave import RECOGNISED, Autosave
 from msnn_gui.project.edits import Edits, replay
-from msnn_gui.project.roster import Roster
+from msnn_gui.project.image_identity import Roster
 from msnn_gui.project.storage import Settings
 
 __all__ = ["Project", "Settings", "read_project"]

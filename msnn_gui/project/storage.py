@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from msnn_gui.clustering.result import Controls
 from msnn_gui.errors import UserError
 from msnn_gui.project.edits import LOWEST_ID, ROLES, Edits, Kept, without
-from msnn_gui.project.roster import Roster
+from msnn_gui.project.image_identity import Roster
 
 FORMAT = 1
 KIND = "msnn-gui project"

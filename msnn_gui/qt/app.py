@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msnn_gui.errors import UserError
-from msnn_gui.qt import system_libraries
+from msnn_gui.qt.platform import system_libraries
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -35,7 +35,8 @@ def main(arguments: list[str] | None = None) -> int:
 
     from PySide6.QtCore import QTimer
 
-    from msnn_gui.qt import crash, jobs
+    from msnn_gui.qt import jobs
+    from msnn_gui.qt.dialogs import crash
     from msnn_gui.qt.window import MainWindow
     from msnn_gui.resources import sample_folder
 
@@ -58,7 +59,7 @@ def make_application() -> "QApplication":
     from PySide6.QtCore import Qt
     from PySide6.QtWidgets import QApplication
 
-    from msnn_gui.qt.overrides import guard_overrides
+    from msnn_gui.qt.platform.pyside_workaround import guard_overrides
 
     guard_overrides()
     # Painting takes the interpreter's lock back many times a frame, and by default waits 5 ms for it each time.

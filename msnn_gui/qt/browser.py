@@ -8,19 +8,19 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QSplitter, QStackedWidget
 
 from msnn_gui.project.arrangement import Focus
 from msnn_gui.qt import theme
-from msnn_gui.qt.actions import button_for
-from msnn_gui.qt.cluster_list import ClusterList
-from msnn_gui.qt.file_commands import FileCommands
-from msnn_gui.qt.grid_page import GridPage
-from msnn_gui.qt.inspector import WIDTH as INSPECTOR_WIDTH
-from msnn_gui.qt.inspector import Inspector
-from msnn_gui.qt.notices import Notices
-from msnn_gui.qt.scope_bar import ScopeBar
-from msnn_gui.qt.selection_commands import SelectionCommands
+from msnn_gui.qt.commands.actions import button_for
+from msnn_gui.qt.commands.files import FileCommands
+from msnn_gui.qt.commands.selection import SelectionCommands
+from msnn_gui.qt.panels.cluster_list import ClusterList
+from msnn_gui.qt.panels.filter_bar import ScopeBar
+from msnn_gui.qt.panels.inspector import WIDTH as INSPECTOR_WIDTH
+from msnn_gui.qt.panels.inspector import Inspector
+from msnn_gui.qt.panels.slider_bar import SliderBar
+from msnn_gui.qt.panels.source_panel import SourcePanel
 from msnn_gui.qt.session import Session
-from msnn_gui.qt.slider_bar import SliderBar
-from msnn_gui.qt.source_panel import SourcePanel
-from msnn_gui.qt.widgets import ElidedLabel, column, counted, explained, framed, label, row, rule, tooltip
+from msnn_gui.qt.tabs.clusters import GridPage
+from msnn_gui.qt.widgets.banners import Notices
+from msnn_gui.qt.widgets.basic import ElidedLabel, column, counted, explained, framed, label, row, rule, tooltip
 
 SIDE_WIDTH = 256
 TYPING_MILLISECONDS = 200
@@ -35,10 +35,10 @@ class Tab(NamedTuple):
 
 TABS = (
     Tab("Clusters", "Every cluster as a grid of images"),
-    Tab("Map", "All the images on one map, with a lasso", "explore.map_view:MapPanel"),
-    Tab("Overview", "Which sources hold which clusters together", "explore.heat_map:HeatMap"),
-    Tab("Review", "Duplicates, and images that fit nowhere", "explore.review:ReviewPanel"),
-    Tab("Contexts", "The parts that the pictures are made of", "contexts.tab:ContextsTab", full_width=True),
+    Tab("Map", "All the images on one map, with a lasso", "tabs.map:MapPanel"),
+    Tab("Overview", "Which sources hold which clusters together", "tabs.overview:HeatMap"),
+    Tab("Review", "Duplicates, and images that fit nowhere", "tabs.review.tab:ReviewPanel"),
+    Tab("Contexts", "The parts that the pictures are made of", "tabs.contexts.tab:ContextsTab", full_width=True),
 )
 
 

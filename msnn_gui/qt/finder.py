@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from msnn_gui.progress import Progress
 from msnn_gui.project.edits import NO_IMAGES
+from msnn_gui.qt.grid.listing import Listing, Results, Section
 from msnn_gui.qt.grouper import Grouper
 from msnn_gui.qt.jobs import Job
-from msnn_gui.qt.listing import Listing, Results, Section
-from msnn_gui.qt.widgets import counted
+from msnn_gui.qt.widgets.basic import counted
 from msnn_gui.qt.workspace import Workspace
 
 if TYPE_CHECKING:

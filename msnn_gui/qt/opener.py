@@ -10,7 +10,7 @@ from msnn_gui.collection.model import CaptionChoice, Collection
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
 from msnn_gui.qt.jobs import Job
-from msnn_gui.qt.preferences import Preferences
+from msnn_gui.qt.platform.preferences import Preferences
 from msnn_gui.qt.workspace import Workspace
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, SOURCES
 
@@ -64,8 +64,8 @@ class Opener(QObject):
 
         def read(progress: Progress) -> tuple[Collection, "Project"]:
             progress.report("Looking for images")
+            from msnn_gui.collection.images.thumbnails import Thumbnails
             from msnn_gui.collection.opening import open_collection
-            from msnn_gui.collection.thumbnails import Thumbnails
             from msnn_gui.project.project import Project
 
             job.post(progress, self._workspace.thumbnails.read_from, folder, Thumbnails(folder, cache))

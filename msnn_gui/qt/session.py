@@ -3,13 +3,13 @@
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QApplication
 
-from msnn_gui.qt.editor import Editor
+from msnn_gui.qt.commands.editor import Editor
 from msnn_gui.qt.finder import Finder
+from msnn_gui.qt.grid.listing import Listing
 from msnn_gui.qt.grouper import Grouper
 from msnn_gui.qt.jobs import Job
-from msnn_gui.qt.listing import Listing
 from msnn_gui.qt.opener import Opener
-from msnn_gui.qt.preferences import Preferences
+from msnn_gui.qt.platform.preferences import Preferences
 from msnn_gui.qt.workspace import Workspace
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from msnn_gui.collection.thumbnails import Thumbnails
+    from msnn_gui.collection.images.thumbnails import Thumbnails
 
 BUDGET_BYTES = 192 << 20
 MOST_WAITING = 600  # a screenful; older requests were scrolled past
@@ -185,7 +185,7 @@ def _quick(source: "Thumbnails", tile: Tile, picture: Picture) -> tuple[QImage, 
 
 
 def _sharp(folder: "Path", tile: Tile, picture: Picture) -> tuple[QImage, bool]:
-    from msnn_gui.collection.decode import decode
+    from msnn_gui.collection.images.decode import decode
 
     aspect = max(picture.width, picture.height) / min(picture.width, picture.height)
     with suppress(UserError):

@@ -4,9 +4,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from msnn_gui.qt.listing import Listing
-from msnn_gui.qt.preview import Preview
-from msnn_gui.qt.widgets import ElidedLabel, button, column, framed, icon_button, label, row, shortened
+from msnn_gui.qt.grid.listing import Listing
+from msnn_gui.qt.widgets.basic import ElidedLabel, button, column, framed, icon_button, label, row, shortened
+from msnn_gui.qt.widgets.preview import Preview
 from msnn_gui.qt.workspace import Workspace
 
 STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}

@@ -8,8 +8,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
 
 from msnn_gui.qt import theme
-from msnn_gui.qt.file_commands import FileCommands
-from msnn_gui.qt.widgets import ElidedLabel, button, clear, column, framed, label, row, rule
+from msnn_gui.qt.commands.files import FileCommands
+from msnn_gui.qt.widgets.basic import ElidedLabel, button, clear, column, framed, label, row, rule
 
 WIDTH = 560
 SHOWN_RECENT = 5

@@ -8,19 +8,19 @@ from PySide6.QtGui import QAction, QCloseEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from msnn_gui.qt import theme
-from msnn_gui.qt.actions import command, fill
 from msnn_gui.qt.browser import Browser
-from msnn_gui.qt.file_commands import FileCommands
-from msnn_gui.qt.help import help_entries
-from msnn_gui.qt.herald import Herald
+from msnn_gui.qt.commands.actions import command, fill
+from msnn_gui.qt.commands.files import FileCommands
+from msnn_gui.qt.commands.selection import SelectionCommands
+from msnn_gui.qt.commands.view import ViewCommands
+from msnn_gui.qt.dialogs.help import help_entries
 from msnn_gui.qt.jobs import Job
-from msnn_gui.qt.selection_commands import SelectionCommands
+from msnn_gui.qt.panels.notices import Herald
+from msnn_gui.qt.panels.status_bar import StatusBar
 from msnn_gui.qt.session import Session
-from msnn_gui.qt.status_bar import StatusBar
-from msnn_gui.qt.view_commands import ViewCommands
 from msnn_gui.qt.viewer import Viewer
 from msnn_gui.qt.welcome import Welcome
-from msnn_gui.qt.widgets import column, framed
+from msnn_gui.qt.widgets.basic import column, framed
 
 USUAL_SIZE = QSize(1440, 900)
 

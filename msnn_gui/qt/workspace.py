@@ -63,7 +63,7 @@ class Workspace(QObject):
         self.analysis = self.scores = self.controls = self.arrangement = None
         self.selection, self.current_image, self.selected_groups, self.current_group = NO_IMAGES, None, (), None
         if collection and self.cache:
-            from msnn_gui.collection.thumbnails import Thumbnails
+            from msnn_gui.collection.images.thumbnails import Thumbnails
 
             self.thumbnails.read_from(collection.folder, Thumbnails(collection.folder, self.cache))
         self.collection_changed.emit()

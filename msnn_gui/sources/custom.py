@@ -8,10 +8,10 @@ from xxhash import xxh3_128_hexdigest
 
 from msnn_gui.clustering.view import Floats, View
 from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.keyed import KeyedTable, cell
-from msnn_gui.collection.matching import NameMatcher
 from msnn_gui.collection.model import Collection, os_reason
-from msnn_gui.collection.tables import read_table
+from msnn_gui.collection.tables.keyed import KeyedTable, cell
+from msnn_gui.collection.tables.matching import NameMatcher
+from msnn_gui.collection.tables.reading import read_table
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
 from msnn_gui.sources.measure import Measure

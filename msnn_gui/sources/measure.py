@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from msnn_gui.clustering.view import Floats, Metric, View
 from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.images.thumbnails import Thumbnails
 from msnn_gui.collection.model import Collection
-from msnn_gui.collection.thumbnails import Thumbnails
 from msnn_gui.models.weights import MODELS
 from msnn_gui.progress import Progress, parallel_map, spans
 

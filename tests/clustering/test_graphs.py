@@ -3,9 +3,9 @@ import pytest
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
-from msnn_gui.clustering import fusion
-from msnn_gui.clustering.communities import communities, contracted, likeness
-from msnn_gui.clustering.neighbours import nearest
+from msnn_gui.clustering.neighbours.search import nearest
+from msnn_gui.clustering.refined import fusion
+from msnn_gui.clustering.refined.communities import communities, contracted, likeness
 from msnn_gui.clustering.view import View
 from msnn_gui.progress import Progress
 

@@ -3,9 +3,9 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from msnn_gui.clustering import neighbours
-from msnn_gui.clustering.neighbours import nearest
-from msnn_gui.clustering.partition import partition
+from msnn_gui.clustering.neighbours import search as neighbours
+from msnn_gui.clustering.neighbours.partition import partition
+from msnn_gui.clustering.neighbours.search import nearest
 from msnn_gui.clustering.view import View
 
 SCIPY_NAMES = {"cosine": "cosine", "l1": "cityblock", "l2": "sqeuclidean"}

@@ -6,11 +6,11 @@ from math import sqrt
 import numpy as np
 import pytest
 
-from msnn_gui.clustering.candidates import ball_significances, score_candidates
-from msnn_gui.clustering.judge import Judge
 from msnn_gui.clustering.measures import average_purity, f1
-from msnn_gui.clustering.paper import PaperScores
+from msnn_gui.clustering.paper.candidates import ball_significances, score_candidates
+from msnn_gui.clustering.paper.scores import PaperScores
 from msnn_gui.clustering.result import Controls
+from msnn_gui.clustering.set_scores import Judge
 from msnn_gui.clustering.significance import list_lengths, selection, set_correlation
 from msnn_gui.clustering.synthetic import categories, normal_source, perfect_source, random_source
 from msnn_gui.errors import Cancelled

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from msnn_gui.collection import reading
 from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.images import reading
 from msnn_gui.collection.model import CaptionChoice
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.progress import Progress

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin, TiffImagePlugin
 
-from msnn_gui.collection.decode import Unreadable, decode
-from msnn_gui.collection.thumbnails import Thumbnails, thumbnail_of
+from msnn_gui.collection.images.decode import Unreadable, decode
+from msnn_gui.collection.images.thumbnails import Thumbnails, thumbnail_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:::PIL.*")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from msnn_gui.collection.thumbnails import Thumbnails, thumbnail_of
+from msnn_gui.collection.images.thumbnails import Thumbnails, thumbnail_of
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals, limits and capabilities")
 
@@ -24,7 +24,8 @@ IMPORTS = """
 import os, sys
 from msnn_gui import progress
 from msnn_gui.cli import main, scan
-from msnn_gui.collection import cache, reading
+from msnn_gui.collection import cache
+from msnn_gui.collection.images import reading
 """
 
 

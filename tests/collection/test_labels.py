@@ -1,6 +1,6 @@
 import pytest
 
-from msnn_gui.collection.labels import read_labels
+from msnn_gui.collection.tables.labels import read_labels
 from msnn_gui.errors import UserError
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from msnn_gui.collection.matching import NameMatcher
+from msnn_gui.collection.tables.matching import NameMatcher
 
 ROOT = Path("/data/photos").resolve()
 FILES = [

@@ -3,9 +3,9 @@ import os
 import numpy as np
 import pytest
 
-from msnn_gui.collection.captions import remembered
+from msnn_gui.collection.captions import cached as remembered
+from msnn_gui.collection.images.thumbnails import Thumbnails, thumbnail_of
 from msnn_gui.collection.opening import open_collection
-from msnn_gui.collection.thumbnails import Thumbnails, thumbnail_of
 from msnn_gui.errors import Cancelled, UserError
 from msnn_gui.progress import Progress
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from msnn_gui.contexts import cached as remembered
 from msnn_gui.contexts import regions as regions_module
-from msnn_gui.contexts import remembered
 from msnn_gui.contexts.regions import find_regions
 from msnn_gui.errors import Cancelled
 from msnn_gui.pipeline import analyse

@@ -17,11 +17,11 @@ from hypothesis import strategies as st
 from msnn_gui.clustering.result import Controls
 from msnn_gui.collection.model import Collection, Picture
 from msnn_gui.errors import UserError
-from msnn_gui.places import data_folder
+from msnn_gui.paths import data_folder
 from msnn_gui.project import storage
 from msnn_gui.project.edits import Kept
+from msnn_gui.project.image_identity import Roster
 from msnn_gui.project.project import Project, Settings
-from msnn_gui.project.roster import Roster
 
 FORMAT_1 = Path(__file__).with_name("fixtures") / "format-1.msnn"
 PICTURES = [Picture(f"{number:02}.jpg", f"digest{number}", 4, 3) for number in range(40)]

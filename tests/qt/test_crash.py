@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPushButton
 
-from msnn_gui.qt import crash
+from msnn_gui.qt.dialogs import crash
 
 
 @pytest.mark.qt_no_exception_capture

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from msnn_gui.errors import UserError
-from msnn_gui.qt import system_libraries
+from msnn_gui.qt.platform import system_libraries
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems have all that Qt needs")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from msnn_gui.clustering.neighbours import nearest
+from msnn_gui.clustering.neighbours.search import nearest
 from msnn_gui.clustering.view import View
 from msnn_gui.sources.terms import terms
 from msnn_gui.sources.words import Vocabulary

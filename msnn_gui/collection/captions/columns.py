@@ -2,8 +2,8 @@
 
 import re
 
-from msnn_gui.collection.formats import looks_like_image_name
-from msnn_gui.collection.keyed import KeyedTable, cell, is_file_heading, plain_heading
+from msnn_gui.collection.images.formats import looks_like_image_name
+from msnn_gui.collection.tables.keyed import KeyedTable, cell, is_file_heading, plain_heading
 from msnn_gui.collection.text import joined
 
 _CAPTION = r"captions?|bildunterschrift|légende|leyenda|legenda|didascalia|подпись|キャプション"

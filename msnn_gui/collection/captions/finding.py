@@ -13,7 +13,7 @@ from msnn_gui.collection.captions.tabular import (
     read_captions,
     without_conflicts,
 )
-from msnn_gui.collection.formats import extension, without_extension
+from msnn_gui.collection.images.formats import extension, without_extension
 from msnn_gui.collection.model import CaptionChoice, CaptionReport, Picture, Unmatched
 from msnn_gui.collection.text import BadFile, joined
 from msnn_gui.collection.walk import Listing

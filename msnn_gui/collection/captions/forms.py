@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msnn_gui.collection.captions.description import caption_of
 from msnn_gui.collection.captions.xmp import read_xmp
-from msnn_gui.collection.records import as_text, json_values
+from msnn_gui.collection.tables.records import as_text, json_values
 
 _BOXES = re.compile(r"\d+( +[\d.e-]+){4,}\s*$", re.MULTILINE)  # YOLO keeps its boxes in a.txt
 _JSON_KEYS = ("caption", "captions", "description", "text", "prompt", "alt", "tags", "keywords")

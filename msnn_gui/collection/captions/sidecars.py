@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msnn_gui.collection.captions.forms import READERS
 from msnn_gui.collection.captions.takeout import takeout_sidecar
-from msnn_gui.collection.formats import extension, without_extension
+from msnn_gui.collection.images.formats import extension, without_extension
 from msnn_gui.collection.limits import MAX_SIDECAR_BYTES
-from msnn_gui.collection.matching import NameMatcher, folded
 from msnn_gui.collection.model import Unmatched
+from msnn_gui.collection.tables.matching import NameMatcher, folded
 from msnn_gui.collection.text import BadFile, read_limited, tidy, to_text
 from msnn_gui.collection.walk import Listing
 from msnn_gui.progress import Progress

@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 
 from msnn_gui.collection.captions.columns import caption_columns, caption_in, says_captions
-from msnn_gui.collection.formats import extension
-from msnn_gui.collection.keyed import KeyedTable, column_named
+from msnn_gui.collection.images.formats import extension
 from msnn_gui.collection.limits import MAX_TABLE_BYTES
-from msnn_gui.collection.matching import NameMatcher
 from msnn_gui.collection.model import CaptionChoice, Unmatched
-from msnn_gui.collection.tables import read_table
+from msnn_gui.collection.tables.keyed import KeyedTable, column_named
+from msnn_gui.collection.tables.matching import NameMatcher
+from msnn_gui.collection.tables.reading import read_table
 from msnn_gui.collection.text import BadFile
 from msnn_gui.progress import Progress
 

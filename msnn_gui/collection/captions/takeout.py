@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from itertools import takewhile
 
-from msnn_gui.collection.formats import without_extension
+from msnn_gui.collection.images.formats import without_extension
 from msnn_gui.collection.limits import MAX_SIDECAR_BYTES
 from msnn_gui.collection.text import read_limited
 from msnn_gui.collection.walk import Listing

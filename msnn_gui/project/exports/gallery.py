@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from msnn_gui.collection.images.thumbnails import Thumbnails
 from msnn_gui.collection.model import Picture
-from msnn_gui.collection.thumbnails import Thumbnails
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress, parallel_map
 from msnn_gui.project.exports.model import Contents, Format, Output

@@ -13,7 +13,7 @@ from defusedxml.minidom import parseString
 from PIL import Image
 
 from msnn_gui.collection.captions.xmp import OWN_NAMESPACE
-from msnn_gui.collection.formats import PILLOW_FORMATS, without_extension
+from msnn_gui.collection.images.formats import PILLOW_FORMATS, without_extension
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
 from msnn_gui.project.exports.model import Contents, Format, Output

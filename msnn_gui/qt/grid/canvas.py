@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 from msnn_gui.qt import theme
 from msnn_gui.qt.grid.geometry import FOOT, HEADER, MARGIN, ON_HEADER, Geometry, Place
 from msnn_gui.qt.grid.header import Header, Part, need_two_lines
-from msnn_gui.qt.listing import Listing, Results, Section
-from msnn_gui.qt.widgets import keep_room_for_scroll_bar
+from msnn_gui.qt.grid.listing import Listing, Results, Section
+from msnn_gui.qt.widgets.basic import keep_room_for_scroll_bar
 from msnn_gui.qt.workspace import Workspace
 
 ZOOM_LIMITS = (48, 320)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from msnn_gui.qt import chips, theme
+from msnn_gui.qt import theme
 from msnn_gui.qt.grid.geometry import HEADER, MARGIN
-from msnn_gui.qt.listing import Section
-from msnn_gui.qt.widgets import counted
+from msnn_gui.qt.grid.listing import Section
+from msnn_gui.qt.widgets import chips
+from msnn_gui.qt.widgets.basic import counted
 from msnn_gui.sources.catalogue import describe
 
 ICON = 16

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QLineEdit
 
 from msnn_gui.project.operations import LONGEST_NAME
 from msnn_gui.qt import theme
-from msnn_gui.qt.widgets import explained
+from msnn_gui.qt.widgets.basic import explained
 
 if TYPE_CHECKING:
     from msnn_gui.project.arrangement import Group

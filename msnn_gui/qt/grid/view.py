@@ -17,13 +17,13 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from msnn_gui.project.arrangement import Group
 from msnn_gui.project.edits import NO_IMAGES, united, without
-from msnn_gui.qt import dragging
+from msnn_gui.qt.grid import dragging
 from msnn_gui.qt.grid.canvas import GridCanvas
 from msnn_gui.qt.grid.geometry import HEADER, ON_HEADER, Place
 from msnn_gui.qt.grid.header import Part, facts
+from msnn_gui.qt.grid.listing import Listing
 from msnn_gui.qt.grid.name_editor import NameEditor
-from msnn_gui.qt.listing import Listing
-from msnn_gui.qt.widgets import tooltip
+from msnn_gui.qt.widgets.basic import tooltip
 from msnn_gui.qt.workspace import Workspace
 
 Key = Qt.Key

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog, QSlider, 
 
 from msnn_gui.project.arrangement import Arrangement, Group
 from msnn_gui.project.edits import NO_IMAGES, Edits
-from msnn_gui.qt.contexts.tab import ContextsTab
 from msnn_gui.qt.grid.geometry import Place
 from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.tabs.contexts.tab import ContextsTab
 from msnn_gui.qt.workspace import Workspace
 from tests.contexts.scenery import EACH, SCENES, count_segmentations, make_folder, opened, use_model
 

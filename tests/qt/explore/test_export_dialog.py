@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from msnn_gui.project.exports import FORMATS
 from msnn_gui.project.exports.model import Output
-from msnn_gui.qt.export_dialog import ExportDialog
+from msnn_gui.qt.dialogs.export import ExportDialog
 
 
 @pytest.fixture

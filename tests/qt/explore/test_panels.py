@@ -9,12 +9,12 @@ from PySide6.QtCore import QPoint, Qt
 from msnn_gui.clustering.result import Clustering
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.progress import Progress
-from msnn_gui.qt.explore.heat_map import HeatMap
-from msnn_gui.qt.explore.map_canvas import PICTURES_FROM
-from msnn_gui.qt.explore.map_view import MapPanel
-from msnn_gui.qt.explore.review import IDENTICAL, NOWHERE, ODD, ReviewPanel
-from msnn_gui.qt.explore.why_cluster import WhyCluster
-from msnn_gui.qt.explore.why_image import WhyImage
+from msnn_gui.qt.panels.why_cluster import WhyCluster
+from msnn_gui.qt.panels.why_image import WhyImage
+from msnn_gui.qt.tabs.map import MapPanel
+from msnn_gui.qt.tabs.map_canvas import PICTURES_FROM
+from msnn_gui.qt.tabs.overview import HeatMap
+from msnn_gui.qt.tabs.review.tab import IDENTICAL, NOWHERE, ODD, ReviewPanel
 
 LEFT = Qt.MouseButton.LeftButton
 PANELS = [WhyCluster, WhyImage, HeatMap, MapPanel, ReviewPanel]

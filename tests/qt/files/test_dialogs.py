@@ -9,10 +9,10 @@ from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import CaptionChoice
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.progress import Progress
-from msnn_gui.qt.files import watcher
-from msnn_gui.qt.files.cache_dialog import CacheDialog
-from msnn_gui.qt.files.captions_dialog import CaptionsDialog
-from msnn_gui.qt.files.problems import ProblemsPanel, problem_count
+from msnn_gui.qt.dialogs.cache import CacheDialog
+from msnn_gui.qt.dialogs.captions import CaptionsDialog
+from msnn_gui.qt.dialogs.problems import ProblemsPanel, problem_count
+from msnn_gui.qt.platform import watcher
 
 LEFT = Qt.MouseButton.LeftButton
 

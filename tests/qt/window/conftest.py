@@ -9,7 +9,8 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 from shiboken6 import getAllValidWrappers
 
-from msnn_gui.qt import dragging, jobs
+from msnn_gui.qt import jobs
+from msnn_gui.qt.grid import dragging
 from msnn_gui.qt.grid.geometry import Place
 from msnn_gui.qt.window import MainWindow
 

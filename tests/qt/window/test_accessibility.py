@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from msnn_gui.qt.browser import TABS
-from msnn_gui.qt.log_slider import LogSlider
+from msnn_gui.qt.widgets.log_slider import LogSlider
 
 CONTROLS = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit, LogSlider)
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from msnn_gui.qt import app, desktop_entry
+from msnn_gui.qt import app
+from msnn_gui.qt.platform import desktop_entry
 
 
 def run(code):

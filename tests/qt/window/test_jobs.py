@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from msnn_gui.errors import UserError
 from msnn_gui.qt.jobs import Job
-from msnn_gui.qt.time_left import Pace, in_words
+from msnn_gui.qt.widgets.time_left import Pace, in_words
 
 
 def held(started, released, value):

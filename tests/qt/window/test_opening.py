@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPoint, QUrl
 
 from msnn_gui import pipeline
-from msnn_gui.qt.files.problems import ProblemsPanel
+from msnn_gui.qt.dialogs.problems import ProblemsPanel
 
 
 def dropped(path):

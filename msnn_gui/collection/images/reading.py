@@ -1,0 +1,108 @@
+"""Read each image once: its digest, size, embedded caption and thumbnail."""
+
+import heapq
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.captions.embedded import embedded_caption
+from msnn_gui.collection.images import thumbnails
+from msnn_gui.collection.images.decode import Unreadable, contents, decode_contents
+from msnn_gui.collection.images.formats import IMAGE_EXTENSIONS, extension, starts_like_image
+from msnn_gui.collection.model import Picture, Skipped
+from msnn_gui.collection.walk import Listing
+from msnn_gui.progress import Progress, parallel_map, spans
+
+OnPictures = Callable[[Sequence[Picture]], None]
+
+# A record is "digest width height caption", or "! reason" for a skipped file, or empty for a file that is no image.
+# It is kept under the file's stamp, which saves reading it, and under its digest, which saves decoding a renamed copy.
+_BY_STAMP = "file-1"
+_BY_DIGEST = "image-1"
+_BATCH_SECONDS = 0.25
+_SLICE = 20_000
+
+
+class _Read(NamedTuple):
+    record: bytes
+    thumbnail: bytes | None = None  # only if it was just made
+    lasting: bool = True
+
+
+def read_images(
+    listing: Listing, cache: Cache, progress: Progress, on_pictures: OnPictures | None = None
+) -> tuple[list[Picture], list[Skipped]]:
+    """Pictures are sorted by file, and carry their embedded captions. What is done before a cancel is kept."""
+    pictures: list[Picture] = []
+    skipped: list[Skipped] = []
+
+    def accept(records: Iterable[tuple[str, bytes]]) -> None:
+        start = len(pictures)
+        for file, record in records:
+            if record.startswith(b"!"):
+                skipped.append(Skipped(file, record[2:].decode()))
+            elif record:
+                digest, width, height, caption = record.decode().split(" ", 3)
+                pictures.append(Picture(file, digest, int(width), int(height), caption))
+        if on_pictures and len(pictures) > start:
+            on_pictures(pictures[start:])
+
+    files, new = _in_order(list(listing.images)), []
+    for start, stop in spans(len(files), _SLICE):
+        progress.check()
+        known = cache.get_many(_BY_STAMP, [listing.images[file] for file in files[start:stop]])
+        accept((file, record) for file, record in zip(files[start:stop], known, strict=True) if record is not None)
+        new += [file for file, record in zip(files[start:stop], known, strict=True) if record is None]
+
+    batch: dict[str, _Read] = {}
+    due = time.monotonic() + _BATCH_SECONDS
+    try:
+        for index, read in enumerate(parallel_map(partial(_read, listing, cache), new, progress, "Reading images")):
+            batch[new[index]] = read
+            if time.monotonic() > due or index == len(new) - 1:
+                finished, batch = batch, {}
+                _store(finished, listing, cache)
+                accept([(file, read.record) for file, read in finished.items()])
+                due = time.monotonic() + _BATCH_SECONDS
+    finally:
+        _store(batch, listing, cache)
+    pictures.sort(key=lambda picture: picture.file)
+    return pictures, skipped
+
+
+def _in_order(files: list[str]) -> list[str]:
+    """One sort of 100,000 names would hold the GIL long enough to stall the window."""
+    return list(heapq.merge(*(sorted(files[start:stop]) for start, stop in spans(len(files), _SLICE))))
+
+
+def _read(listing: Listing, cache: Cache, file: str) -> _Read:
+    path = listing.folder / file
+    if extension(file) not in IMAGE_EXTENSIONS:
+        try:
+            with path.open("rb") as stream:
+                if not starts_like_image(stream.read(12)):
+                    return _Read(b"")
+        except OSError:
+            return _Read(b"", lasting=False)
+    try:
+        with contents(path) as data:
+            digest = thumbnails.digest_of(data)
+            if record := cache.get(_BY_DIGEST, digest):
+                return _Read(record)
+            decoded = decode_contents(data, path, thumbnails.SIDE)
+    except Unreadable as error:
+        return _Read(f"! {error.reason}".encode(errors="replace"), lasting=error.lasting)
+    record = f"{digest} {decoded.width} {decoded.height} {embedded_caption(decoded.source, decoded.exif)}".encode(
+        errors="replace"
+    )
+    return _Read(record, thumbnails.encode(decoded.image))
+
+
+def _store(batch: dict[str, _Read], listing: Listing, cache: Cache) -> None:
+    made = [(read.record.partition(b" ")[0].decode(), read.record, read.thumbnail) for read in batch.values()]
+    cache.put_many(thumbnails.KIND, [(digest, thumbnail) for digest, _, thumbnail in made if thumbnail])
+    cache.put_many(_BY_DIGEST, [(digest, record) for digest, record, thumbnail in made if thumbnail])
+    settled = [file for file, read in batch.items() if read.lasting and file not in listing.unsettled]
+    cache.put_many(_BY_STAMP, [(listing.images[file], batch[file].record) for file in settled])

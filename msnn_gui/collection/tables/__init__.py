@@ -1,0 +1,1 @@
+"""Tables about images, in any form that people save them."""

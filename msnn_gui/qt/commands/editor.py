@@ -1,0 +1,168 @@
+"""The corrections, applied to whatever is selected, with undo and redo."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from msnn_gui.clustering.result import Indices
+from msnn_gui.errors import UserError
+from msnn_gui.progress import Progress
+from msnn_gui.project import operations
+from msnn_gui.project.arrangement import Arrangement, Group
+from msnn_gui.project.edits import Edits, replay, without
+from msnn_gui.qt.grid.listing import Listing, Section
+from msnn_gui.qt.grouper import Grouper
+from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.widgets.basic import counted
+from msnn_gui.qt.workspace import Workspace
+
+
+class Editor(QObject):
+    changed = Signal()  # what can be undone or redone
+    created = Signal()  # a new cluster is selected, and has no name yet
+
+    def __init__(self, workspace: Workspace, listing: Listing, grouper: Grouper) -> None:
+        super().__init__(workspace)
+        self._workspace, self._listing, self._grouper = workspace, listing, grouper
+        self._afterwards: Callable[[], object] | None = None
+        self.splitting = Job(self)
+        self.splitting.failed.connect(workspace.notified)
+        workspace.edit_requested.connect(self.apply)
+        workspace.arrangement_changed.connect(self._follow_up)
+        workspace.collection_changed.connect(self._start_afresh)
+
+    def apply(self, title: str, operation: Callable[[Arrangement], Edits], report: str = "") -> bool:
+        seen, project = self._workspace.arrangement, self._workspace.project
+        if seen is None or project is None:
+            return False
+        try:
+            edits = operation(seen)
+        except UserError as error:
+            self._workspace.notified.emit(str(error))
+            return False
+        # What is on screen may be one edit behind.
+        project.apply(title, replay(seen.edits, edits, project.edits))
+        self._show(report)
+        return True
+
+    def undo(self) -> None:
+        if (project := self._workspace.project) and (title := project.undo_label):
+            project.undo()
+            self._show(f"Undone: {title}")
+
+    def redo(self) -> None:
+        if (project := self._workspace.project) and (title := project.redo_label):
+            project.redo()
+            self._show(f"Redone: {title}")
+
+    def rename(self, group: Group, name: str) -> None:
+        self.apply("Rename", lambda seen: operations.rename(seen, group, name))
+
+    def merge(self, into: Group | None = None) -> None:
+        groups = list(dict.fromkeys([*([into] if into else []), *self._workspace.selected_groups]))
+        if self.apply("Merge", lambda seen: operations.merge(seen, groups), f"Merged {len(groups)} clusters"):
+            self._afterwards = lambda: self._select_heir(np.concatenate([group.members for group in groups]))
+
+    def split(self) -> None:
+        group, analysis, scores = self._workspace.current_group, self._workspace.analysis, self._workspace.scores
+        if group is None or analysis is None or scores is None:
+            return
+
+        def find_parts(progress: Progress) -> list[Indices]:
+            from msnn_gui.explore.splitting import suggest_parts
+
+            progress.report(f"Splitting {group.name}")
+            return suggest_parts(analysis, group.members, group.sources or scores.sources)
+
+        def split(parts: list[Indices]) -> None:
+            if heir := self._workspace.successor(group):
+                report = f"Split “{group.name}” into {counted(len(parts), 'part')}"
+                self.apply("Split", lambda seen: operations.split(seen, heir, parts), report)
+
+        self.splitting.start(find_parts, split)
+
+    def create(self, name: str = "") -> None:
+        """Without a name, the user is taken to the new cluster to type one."""
+        images = self._workspace.selection
+
+        def name_it() -> None:
+            self._select_heir(images)
+            self.created.emit()
+
+        report = f"Made a cluster of {counted(len(images), 'image')}"
+        if self.apply("New cluster", lambda seen: operations.create(seen, images, name), report):
+            if name:
+                self._select_next()
+            else:
+                self._afterwards = name_it
+
+    def move(self, target: Group) -> None:
+        images = self._workspace.selection
+        report = f"Moved {counted(len(images), 'image')} to “{target.name}”"
+        if self.apply("Move", lambda seen: operations.move(seen, images, target), report):
+            self._select_next()
+
+    def remove(self, from_all: bool = False) -> None:
+        """Take the selected images out of the cluster that they were selected in, or else out of all."""
+        images, group = self._workspace.selection, self._workspace.current_group
+        if group and (from_all or not self._listing.shows_clusters or len(without(images, group.members))):
+            group = None
+        report = f"Removed {counted(len(images), 'image')} from {f'“{group.name}”' if group else 'all clusters'}"
+        if self.apply("Remove", lambda seen: operations.remove(seen, images, group), f"{report}. No file is deleted."):
+            self._select_next()
+
+    def restore(self) -> None:
+        images = self._workspace.selection
+        self.apply("Put back", lambda seen: operations.restore(seen, images))
+
+    def toggle_pin(self) -> None:
+        groups = self._workspace.selected_groups
+        if all(group.pinned for group in groups):
+            self.apply("Unpin", lambda seen: operations.unpin(seen, groups))
+        else:
+            self.apply("Pin", lambda seen: operations.pin(seen, groups))
+
+    def release(self) -> None:
+        groups = self._workspace.selected_groups
+        report = f"Forgot your edits to {counted(len(groups), 'cluster')}"
+        self.apply("Forget edits", lambda seen: operations.release(seen, groups), report)
+
+    def drop_on(self, section: Section) -> None:
+        if section.group is None:
+            self.remove(from_all=True)
+        elif self._workspace.selected_groups:
+            self.merge(section.group)
+        else:
+            self.move(section.group)
+
+    def _show(self, report: str) -> None:
+        self._afterwards = None
+        self._grouper.regroup()
+        self.changed.emit()
+        if report:
+            self._workspace.notified.emit(report)
+
+    def _select_next(self) -> None:
+        """As in a file manager, the image after those that left takes over, so that one can work through a cluster."""
+        place, workspace = self._listing.cursor(), self._workspace
+        if place is None or not self._listing.shows_clusters:
+            return
+        _, members, group = self._listing.sections[place.section]
+        ahead, behind = members[place.position :], members[: place.position][::-1]
+        workspace.select_images(without(np.concatenate([ahead, behind]), workspace.selection)[:1], group=group)
+
+    def _select_heir(self, images: Indices) -> None:
+        if (arrangement := self._workspace.arrangement) and (heir := arrangement.closest_to(images)):
+            self._workspace.select_groups([heir])
+
+    def _follow_up(self) -> None:
+        arrangement, project = self._workspace.arrangement, self._workspace.project
+        if self._afterwards and arrangement and project and arrangement.edits is project.edits:
+            afterwards, self._afterwards = self._afterwards, None
+            afterwards()
+
+    def _start_afresh(self) -> None:
+        self._afterwards = None
+        self.splitting.cancel()
+        self.changed.emit()

@@ -1,0 +1,213 @@
+"""What can be done with the selection: the Edit menu, and the same commands as a context menu."""
+
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QMimeData, QObject, QPoint, QUrl, Signal
+from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from msnn_gui.qt.commands.actions import command, fill
+from msnn_gui.qt.dialogs.cluster_picker import ClusterPicker
+from msnn_gui.qt.session import Session
+from msnn_gui.qt.widgets.basic import show_dialog
+
+Standard = QKeySequence.StandardKey
+FEWEST_TO_CLUSTER = 4
+MOST_COPIED = 5000
+
+
+class SelectionCommands(QObject):
+    rename_requested = Signal()
+    select_all_requested = Signal()
+    regions_requested = Signal(int)
+
+    def __init__(self, window: QWidget, session: Session, export: QAction) -> None:
+        super().__init__(window)
+        self._window, self._session, self._workspace = window, session, session.workspace
+        add, editor, workspace = partial(command, window), session.editor, session.workspace
+        self.undo = add("&Undo", "Undo the last edit", editor.undo, Standard.Undo, icon="undo")
+        self.redo = add(
+            "&Redo", "Redo the edit that was undone", editor.redo, "Ctrl+Shift+Z", Standard.Redo, "Ctrl+Y", icon="redo"
+        )
+        self.select_all = add(
+            "Select &all",
+            "Select the images of this cluster, and then all",
+            self.select_all_requested.emit,
+            Standard.SelectAll,
+        )
+        self.rename = add(
+            "Re&name", "Give the cluster a name of your own", self.rename_requested.emit, "F2", icon="pencil"
+        )
+        self.merge = add(
+            "Mer&ge",
+            "Join the selected clusters, or one with another that you choose",
+            self._merge,
+            "Ctrl+J",
+            icon="merge",
+        )
+        self.split = add(
+            "Sp&lit in two",
+            "Divide the cluster where it holds together least",
+            editor.split,
+            "Ctrl+Shift+J",
+            icon="split",
+        )
+        self.pin = add(
+            "&Pin", "Keep these images together, whatever the settings", editor.toggle_pin, "Ctrl+P", icon="pin"
+        )
+        self.release = add(
+            "Forget my e&dits", "Leave this cluster's name and images to the clusterer again", editor.release
+        )
+        self.create = add("Ne&w cluster", "Make a cluster of the selected images", editor.create, "Ctrl+G", icon="plus")
+        self.move = add(
+            "&Move to…",
+            "Move the selected images to a cluster that you choose",
+            self._move,
+            "Ctrl+Shift+M",
+            icon="right",
+        )
+        self.remove = add(
+            "Remo&ve from cluster",
+            "Take the images out of the cluster. No file is deleted.",
+            editor.remove,
+            Standard.Delete,
+            "Backspace",
+            icon="minus",
+        )
+        self.restore = add("Put &back", "Let the clusterer place these removed images again", editor.restore)
+        self.similar = add(
+            "Find &similar",
+            "The images most like the selection, under the ticked sources",
+            session.finder.find_similar,
+            "Ctrl+L",
+            icon="similar",
+        )
+        self.focus = add(
+            "Cluster &just these",
+            "Find clusters among these images alone",
+            session.cluster_selection,
+            "Ctrl+K",
+            icon="focus",
+        )
+        self.view = add(
+            "View lar&ge", "Fill the window with this image (Enter)", workspace.viewer_requested.emit, icon="image"
+        )
+        self.reveal = add(
+            "Show in its cluster", "Go to this image in the grid of clusters", workspace.reveal_requested.emit
+        )
+        self.regions = add(
+            "Show its regions",
+            "Go to this image in the Contexts tab",
+            lambda: self.regions_requested.emit(workspace.current_image),
+        )
+        self.locate = add(
+            "Show in file manager", "Open the folder that holds this image", self._locate, "Ctrl+Shift+R", icon="folder"
+        )
+        self.copy = add("&Copy", "Copy the files, to paste them or their paths elsewhere", self._copy, Standard.Copy)
+        self._for_clusters = [self.rename, self.merge, self.split, self.pin, self.release]
+        self._for_images = [self.create, self.move, self.remove, self.restore]
+        self._for_either = [self.similar, self.focus]
+        self._export = export
+        self.entries = [
+            self.undo,
+            self.redo,
+            None,
+            self.select_all,
+            self.copy,
+            None,
+            *self._for_clusters,
+            None,
+            *self._for_images,
+        ]
+        self.entries += [None, *self._for_either, self.locate]
+        for changed in (workspace.selection_changed, workspace.arrangement_changed, editor.changed):
+            changed.connect(self._enable)
+        workspace.menu_requested.connect(self._pop_up)
+        self._enable()
+
+    def _pop_up(self, point: QPoint) -> None:
+        if self._workspace.selected_groups:
+            entries = [*self._for_clusters, None, *self._for_either, None, self.copy, self._export]
+        elif len(self._workspace.selection):
+            places = [self.reveal, self.regions, self.locate, self.copy]
+            entries = [self.view, *self._for_either, None, *self._for_images, None, *places]
+        else:
+            return
+        menu = fill(QMenu(self._window), [entry for entry in entries if entry is None or entry.isEnabled()])
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(point)
+
+    def _enable(self) -> None:
+        workspace, project = self._workspace, self._workspace.project
+        arrangement, groups, images = workspace.arrangement, workspace.selected_groups, workspace.selection
+        undo_label, redo_label = (project.undo_label, project.redo_label) if project else ("", "")
+        self.undo.setText(f"&Undo {undo_label.lower()}".strip())
+        self.redo.setText(f"&Redo {redo_label.lower()}".strip())
+        self.pin.setText("Un&pin" if groups and all(group.pinned for group in groups) else "&Pin")
+        self.merge.setText("Mer&ge with…" if len(groups) == 1 else "Mer&ge")
+        count = len(images) + sum(len(group.members) for group in groups)
+        for action, enabled in {
+            self.undo: undo_label,
+            self.redo: redo_label,
+            self.select_all: workspace.collection,
+            self.rename: len(groups) == 1,
+            self.merge: groups and arrangement and len(arrangement.groups) > 1,
+            self.split: len(groups) == 1 and count > 1,
+            self.pin: groups,
+            self.release: any(group.edited for group in groups),
+            self.create: arrangement and len(images),
+            self.move: arrangement and len(images),
+            self.remove: arrangement and (arrangement.labels[images] >= 0).any(),
+            self.restore: arrangement and np.isin(images, arrangement.edits.removed).any(),
+            self.similar: workspace.analysis and count,
+            self.focus: arrangement and count >= FEWEST_TO_CLUSTER,
+            self.copy: count,
+            **dict.fromkeys([self.view, self.reveal, self.regions, self.locate], len(images)),
+        }.items():
+            action.setEnabled(bool(enabled))
+
+    def _merge(self) -> None:
+        if len(self._workspace.selected_groups) > 1:
+            self._session.editor.merge()
+        else:
+            picker = ClusterPicker(self._workspace, "Merge with", self._window)
+            picker.picked.connect(self._session.editor.merge)
+            show_dialog(picker)
+
+    def _move(self) -> None:
+        picker = ClusterPicker(self._workspace, "Move to", self._window, may_create=True)
+        picker.picked.connect(self._session.editor.move)
+        picker.named.connect(self._session.editor.create)
+        show_dialog(picker)
+
+    def _paths(self) -> list[Path]:
+        collection, images = self._workspace.collection, self._workspace.chosen_images()
+        return (
+            [collection.folder / collection.pictures[image].file for image in images[:MOST_COPIED]]
+            if collection
+            else []
+        )
+
+    def _copy(self) -> None:
+        paths, data = self._paths(), QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        data.setText("\n".join(map(str, paths)))
+        QApplication.clipboard().setMimeData(data)
+        more = len(self._workspace.chosen_images()) > len(paths)
+        self._workspace.notified.emit(f"Copied the first {MOST_COPIED:,}. Export handles more." if more else "Copied")
+
+    def _locate(self) -> None:
+        collection, image = self._workspace.collection, self._workspace.current_image
+        if collection is None or image is None:
+            return
+        path = collection.folder / collection.pictures[image].file
+        if sys.platform == "darwin":
+            subprocess.Popen(["open", "-R", path])
+        elif sys.platform == "win32":
+            subprocess.Popen(["explorer", "/select,", path])
+        elif not QDesktopServices.openUrl(QUrl.fromLocalFile(path.parent)):
+            self._workspace.notified.emit(f"There is no file manager to open. The image is {path}")

@@ -1,1 +1,0 @@
-"""The window's dealings with files: captions, problems, the cache and changes on disk."""

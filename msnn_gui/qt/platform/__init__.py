@@ -1,0 +1,1 @@
+"""What depends on the desktop. Importing this loads no Qt."""

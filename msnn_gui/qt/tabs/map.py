@@ -1,0 +1,205 @@
+"""The Map tab: the mosaic with its gestures and tools."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QStackedWidget
+
+from msnn_gui.clustering.result import Indices
+from msnn_gui.progress import Progress
+from msnn_gui.project.edits import NO_IMAGES, united, without
+from msnn_gui.qt.tabs.map_canvas import MapCanvas
+from msnn_gui.qt.widgets.basic import (
+    ElidedLabel,
+    EmptyState,
+    button,
+    column,
+    counted,
+    explained,
+    framed,
+    icon_button,
+    row,
+)
+from msnn_gui.qt.widgets.panel import ARROWS, Panel
+from msnn_gui.qt.widgets.progress_strip import ProgressStrip
+from msnn_gui.qt.workspace import Workspace
+
+if TYPE_CHECKING:
+    from msnn_gui.explore.map import Mosaic
+
+ZOOM_STEP = 1.6
+CLOSE_UP = 64  # pixels for each cell, after a double-click
+HINT = "Scroll to zoom in on the pictures. Drag to move; Shift-drag to lasso."
+ADDING = Qt.KeyboardModifier.ControlModifier
+
+
+class MapPanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, workspace.scores_changed)
+        self.map = explained(MapView(workspace), "Map of the images", f"{HINT} Arrow keys go from image to image.")
+        self.lasso_button = button("Lasso", "Draw around images to select them. Ctrl adds.", self._arm, "flat", "lasso")
+        self.lasso_button.setCheckable(True)
+        self.show_button = button("Show in grid", "List the selection in the Clusters tab", self._show_in_grid, "link")
+        self._status = ElidedLabel(HINT, "hint")
+        tools = (
+            icon_button("minus", "Zoom out", "Zoom out (−)", lambda: self.map.zoom(1 / ZOOM_STEP)),
+            icon_button("plus", "Zoom in", "Zoom in (+)", lambda: self.map.zoom(ZOOM_STEP)),
+            button("Fit", "Show the whole map (0)", self.map.fit, "flat"),
+        )
+        progress = ProgressStrip(self.job)
+        progress.cancelled.connect(lambda: self._wait("The map was cancelled", can_retry=True))
+        self._retry = button("Draw the map", "Lay the images out again", self.refresh)
+        self._empty = EmptyState(self._retry)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._empty)
+        self._pages.addWidget(self.map)
+        bar = row(self.lasso_button, self._status, self.show_button, progress, None, *tools, margins=(8, 5, 8, 5))
+        self.setLayout(column(framed(bar, "strip"), self._pages, spacing=0))
+        workspace.selection_changed.connect(self._describe_selection)
+        self._describe_selection()
+        self.forget()
+
+    def forget(self) -> None:
+        self._wait("No map yet")
+
+    def refresh(self) -> None:
+        analysis, scores = self.workspace.analysis, self.workspace.scores
+        if analysis is None or scores is None:
+            return
+
+        def draw(progress: Progress) -> "Mosaic":
+            from msnn_gui.explore.map import make_map
+
+            return make_map(analysis, scores, progress)
+
+        if self.map.mosaic is None:
+            self._wait("Drawing the map…")
+        self.job.start(draw, self._show)
+
+    def _wait(self, title: str, can_retry: bool = False) -> None:
+        self.map.set_mosaic(None)
+        self._empty.say(title, "Every image gets a tile, near those that it resembles, in its cluster's colour.")
+        self._retry.setVisible(can_retry)
+        self._pages.setCurrentWidget(self._empty)
+
+    def _show(self, mosaic: "Mosaic") -> None:
+        self._pages.setCurrentWidget(self.map)
+        self.map.set_mosaic(mosaic)
+
+    def _arm(self) -> None:
+        self.map.lassoing = self.lasso_button.isChecked()
+        self.map.setCursor(Qt.CursorShape.CrossCursor if self.map.lassoing else Qt.CursorShape.ArrowCursor)
+
+    def _describe_selection(self) -> None:
+        images, groups = len(self.workspace.selection), len(self.workspace.selected_groups)
+        chosen = counted(groups, "cluster") if groups else counted(images, "image")
+        self._status.setText(f"{chosen} selected" if images or groups else HINT)
+        self.show_button.setVisible(bool(images or groups))
+
+    def _show_in_grid(self) -> None:
+        if len(self.workspace.selection) > 1:
+            self.workspace.images_requested.emit("Selected on the map", self.workspace.selection)
+        else:
+            self.workspace.reveal_requested.emit()
+
+
+class MapView(MapCanvas):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.lassoing = False
+        self._pressed: QPointF | None = None
+        self._dragged = False
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.RightButton:
+            self._pressed, self._dragged = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is None:
+            return
+        moved = event.position() - self._pressed
+        if not self._dragged and moved.manhattanLength() >= QApplication.startDragDistance():
+            self._dragged = True
+            wants_lasso = self.lassoing or event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | ADDING)
+            self.lasso = [self._pressed] if wants_lasso and event.buttons() & Qt.MouseButton.LeftButton else []
+        if self.lasso:
+            self.lasso.append(event.position())
+            self.update()
+        elif self._dragged:
+            self._pressed = event.position()
+            self.look_at(self.centre - moved / self.scale)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        adding = bool(event.modifiers() & ADDING)
+        if self.lasso and self.mosaic:
+            corners = [(place.x(), place.y()) for place in map(self.to_map, self.lasso)]
+            self._select(self.mosaic.inside(corners), adding)
+        elif self._pressed is not None and not self._dragged and event.button() == Qt.MouseButton.LeftButton:
+            self._click(event.position(), adding)
+        self._pressed, self.lasso = None, []
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.scale < CLOSE_UP - 1:
+            self.look_at(self.to_map(event.position()))
+            self.zoom(CLOSE_UP / self.scale)
+        elif self.image_at(event.position()) is not None:
+            self.workspace.viewer_requested.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.zoom(1 + event.value(), event.position())
+            return True
+        return super().event(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        image, group = self.image_at(QPointF(event.pos())), self.group_at(event.pos())
+        chosen = group in self.workspace.selected_groups if group else image is None or self._has(image)
+        if event.reason() == QContextMenuEvent.Reason.Mouse and not chosen:
+            self._click(QPointF(event.pos()), adding=False)
+        self.workspace.menu_requested.emit(event.globalPos())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, current = event.key(), self.workspace.current_image
+        if key in ARROWS and self.mosaic:
+            image = 0 if current is None else self.mosaic.step(current, *ARROWS[key])
+            extending = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self._select(united([image]), extending)
+            column, row = self.mosaic.cells[image].tolist()
+            if not QRectF(self.rect()).contains(self.cell(column, row)):
+                self.look_at(QPointF(column + 0.5, row + 0.5))
+        elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus):
+            self.zoom(1 / ZOOM_STEP if key == Qt.Key.Key_Minus else ZOOM_STEP)
+        elif key == Qt.Key.Key_0:
+            self.fit()
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and current is not None:
+            self.workspace.viewer_requested.emit()
+        elif key == Qt.Key.Key_Escape:
+            self._select(NO_IMAGES, adding=False)
+        else:
+            event.ignore()
+
+    def _click(self, point: QPointF, adding: bool) -> None:
+        space, image = self.workspace, self.image_at(point)
+        if group := space.successor(self.group_at(point.toPoint())):
+            space.select_groups(list(dict.fromkeys([*(space.selected_groups if adding else ()), group])))
+        elif image is not None and adding and self._has(image):
+            space.select_images(without(space.selection, united([image])))
+        else:
+            self._select(NO_IMAGES if image is None else united([image]), adding)
+
+    def _has(self, image: int) -> bool:
+        return image in self.workspace.selection
+
+    def _select(self, images: Indices, adding: bool) -> None:
+        space = self.workspace
+        current = int(images[0]) if len(images) else None
+        homes = space.arrangement.groups_of(current) if space.arrangement and current is not None else []
+        alone = len(images) == 1 and not adding
+        chosen = united(space.selection, images) if adding else images
+        space.select_images(chosen, current, homes[0] if homes and alone else None)

@@ -1,0 +1,203 @@
+"""Every cluster against every source."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QPoint, QRect, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QHeaderView, QStackedLayout, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from msnn_gui.progress import Progress
+from msnn_gui.qt import theme
+from msnn_gui.qt.widgets.basic import EmptyState, column, counted, framed, label, tooltip
+from msnn_gui.qt.widgets.panel import CENTRE, LEFT, RIGHT, Panel, fill, tick, write
+from msnn_gui.qt.widgets.table import ROOT, Index, plain_table
+from msnn_gui.qt.workspace import Workspace
+from msnn_gui.sources.catalogue import describe
+
+if TYPE_CHECKING:
+    from msnn_gui.explore.evidence import Verdict
+    from msnn_gui.pipeline import Scores
+    from msnn_gui.project.arrangement import Group
+
+Row = tuple["Group", list["Verdict"]]
+Role = Qt.ItemDataRole
+
+ROW_HEIGHT = 36
+HINT = (
+    "How tightly each source holds each cluster: the share of its images' nearest neighbours that are members too, "
+    "beyond chance. Ticks mark the sources that it selected. Click a heading to sort."
+)
+
+
+class HeatMap(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, workspace.arrangement_changed)
+        self.model = HeatModel(self)
+        self.table = plain_table(self.model, _Cells(self), "Clusters by source", HINT, ROW_HEIGHT)
+        self.table.setSelectionBehavior(self.table.SelectionBehavior.SelectRows)
+        header = self.table.horizontalHeader()
+        header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
+        header.setSortIndicatorClearable(True)
+        header.setHighlightSections(False)
+        self.table.setSortingEnabled(True)
+        self.table.selectionModel().selectionChanged.connect(self._select)
+        self.table.activated.connect(self._reveal)
+        self.table.customContextMenuRequested.connect(self._menu)
+        self.model.modelReset.connect(self._follow_selection)
+        workspace.selection_changed.connect(self._follow_selection)
+        self._following = False
+        self._judged: tuple[Scores | None, dict[bytes, list[Verdict]]] = None, {}
+        self._empty = EmptyState()
+        self._empty.say("No clusters yet", "Each cluster will have a row here, showing which sources hold it together.")
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._empty)
+        hint = framed(column(label(HINT, "hint", wrap=True), margins=(14, 8, 14, 8)), "strip")
+        self._pages.addWidget(framed(column(hint, self.table, spacing=0), "canvas"))
+
+    def forget(self) -> None:
+        self._judged = None, {}
+        self._show((), [])
+
+    def refresh(self) -> None:
+        scores, arrangement = self.workspace.scores, self.workspace.arrangement
+        if scores is None or arrangement is None:
+            return
+        known = self._judged[1] if self._judged[0] is scores and len(self._judged[1]) < 20_000 else {}
+        self._judged = scores, known
+
+        def judge(progress: Progress) -> list[Row]:
+            from msnn_gui.explore.evidence import verdicts
+
+            rows = []
+            for group in arrangement.groups:
+                progress.check()
+                key = group.members.tobytes() + repr(group.sources).encode()
+                if key not in known:
+                    known[key] = verdicts(scores, group.members, group.sources)
+                rows.append((group, known[key]))
+            return rows
+
+        self.job.follow(judge, lambda rows: self._show(scores.sources, rows))
+
+    def _show(self, sources: Sequence[str], rows: list[Row]) -> None:
+        self.model.set_rows(sources, rows)
+        self._pages.setCurrentIndex(1 if rows else 0)
+        header = self.table.horizontalHeader()
+        for position, source in enumerate(sources, 1):
+            width = header.fontMetrics().horizontalAdvance(_heading(source).partition("\n")[0])
+            header.resizeSection(position, min(max(width + 12, 60), 110))
+        if sources:
+            header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+
+    def _select(self) -> None:
+        if not self._following:
+            chosen = (self.model.rows[index.row()][0] for index in self.table.selectionModel().selectedRows())
+            self.workspace.select_groups(list(dict.fromkeys(filter(None, map(self._present, chosen)))))
+
+    def _reveal(self, index: Index) -> None:
+        if group := self._present(self.model.rows[index.row()][0]):
+            self.workspace.reveal_group(group)
+
+    def _present(self, group: "Group") -> "Group | None":
+        """The rows lag a little behind the sliders."""
+        arrangement = self.workspace.arrangement
+        return group if arrangement and group in arrangement.groups else self.workspace.successor(group)
+
+    def _menu(self, point: QPoint) -> None:
+        self.workspace.menu_requested.emit(self.table.viewport().mapToGlobal(point))
+
+    def _follow_selection(self) -> None:
+        selection, chosen = QItemSelection(), set(self.workspace.selected_groups)
+        for row, (group, _) in enumerate(self.model.rows):
+            if group in chosen:
+                selection.select(self.model.index(row, 0), self.model.index(row, len(self.model.sources)))
+        self._following = True
+        self.table.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._following = False
+
+
+class HeatModel(QAbstractTableModel):
+    def __init__(self, parent: HeatMap) -> None:
+        super().__init__(parent)
+        self.sources: Sequence[str] = ()
+        self.rows: list[Row] = []
+        self._ranked: list[Row] = []
+        self._order = -1, Qt.SortOrder.DescendingOrder
+
+    def set_rows(self, sources: Sequence[str], rows: list[Row]) -> None:
+        self.beginResetModel()
+        self.sources, self.rows, self._ranked = sources, rows, rows
+        column, order = self._order
+        descending = order == Qt.SortOrder.DescendingOrder
+        if column == 0:
+            self.rows = sorted(rows, key=lambda row: row[0].name.casefold(), reverse=descending)
+        elif 0 < column <= len(sources):
+            self.rows = sorted(rows, key=lambda row: row[1][column - 1].cohesion, reverse=descending)
+        self.endResetModel()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._order = column, order
+        self.set_rows(self.sources, self._ranked)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 1 + len(self.sources)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        if section == 0:
+            return {Role.DisplayRole.value: "  Cluster", Role.TextAlignmentRole.value: LEFT}.get(role)
+        source = self.sources[section - 1]
+        answers: dict[int, Any] = {
+            Role.DisplayRole: _heading(source),
+            Role.ToolTipRole: tooltip(describe(source).description),
+            Role.FontRole: theme.font(0.9),
+            Role.InitialSortOrderRole: Qt.SortOrder.DescendingOrder.value,
+        }
+        return answers.get(role)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        group, verdicts = self.rows[index.row()]
+        text, tip = group.name, f"{counted(len(group.members), 'image')}. Double-click to see them."
+        if index.column():
+            verdict = verdicts[index.column() - 1]
+            text, tip = f"{verdict.cohesion:.0%}{', selected' * verdict.selected}", verdict.sentence
+        return text if role == Role.DisplayRole else tooltip(f"{group.name}\n{tip}")
+
+
+class _Cells(QStyledItemDelegate):
+    def __init__(self, panel: HeatMap) -> None:
+        super().__init__(panel)
+        self._model, self._workspace = panel.model, panel.workspace
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        colours, box, collection = theme.colours(), option.rect, self._workspace.collection
+        group, verdicts = self._model.rows[index.row()]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(box, colours.tint if option.state & QStyle.StateFlag.State_Selected else colours.canvas)
+        if index.column():
+            verdict = verdicts[index.column() - 1]
+            heat = min(verdict.cohesion / 0.8, 1)
+            fill(painter, box.adjusted(1, 1, -1, -1), theme.faded(colours.accent, 0.04 + 0.96 * heat), 4)
+            ink = theme.LIGHT.canvas if heat > 0.68 else colours.text if heat > 0.15 else colours.muted
+            text = box.adjusted(12 * verdict.selected, 0, 0, 0)
+            write(painter, text, f"{verdict.cohesion:.0%}", ink, CENTRE, 0.9, verdict.selected)
+            if verdict.selected:
+                tick(painter, box.center() + QPoint(-16, 1), ink)
+        elif collection:
+            side, shown = box.height() - 6, 3 if box.width() > 300 else 1
+            for place, image in enumerate(group.members[:shown].tolist()):
+                square = QRect(box.left() + 12 + place * (side + 2), box.top() + 3, side, side)
+                self._workspace.thumbnails.paint(painter, square, collection.pictures[image])
+            write(painter, box.adjusted(18 + shown * (side + 2), 0, -48, 0), group.name, colours.text)
+            write(painter, box.adjusted(0, 0, -8, 0), f"{len(group.members):,}", colours.muted, RIGHT, 0.9)
+
+
+def _heading(source: str) -> str:
+    return describe(source).title.replace(" ", "\n", 1)
