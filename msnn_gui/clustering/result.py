@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -19,6 +20,44 @@ class Controls:
     theta: float
     k_min: int
     k_max: int
+    branches: tuple[tuple[int, int], ...] = ()  # (node, steps): positive is finer for that branch, negative coarser
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Nested groups of items. Nodes are numbered depth first, so a node's descendants follow it without a gap."""
+
+    parents: Indices  # for each node; -1 at the top
+    leaves: Indices  # for each item, its lowest node; -1 for none
+
+    def members(self, node: int) -> Indices:
+        """The items of a node and of all below it, in ascending order."""
+        items, starts = self._items_by_leaf
+        return np.sort(items[starts[node] : starts[self.ends[node]]])
+
+    def children(self, node: int) -> Indices:
+        """The children of -1 are the nodes at the top."""
+        first, end = (node + 1, self.ends[node]) if node >= 0 else (0, len(self.parents))
+        return (first + np.flatnonzero(self.parents[first:end] == node)).astype(np.int32)
+
+    @cached_property
+    def ends(self) -> Indices:
+        """For each node, the first later node that is not below it."""
+        ends = list(range(1, len(self.parents) + 1))
+        for node, parent in reversed(list(enumerate(self.parents.tolist()))):
+            if parent >= 0 and ends[node] > ends[parent]:
+                ends[parent] = ends[node]
+        return np.array(ends, dtype=np.int32)
+
+    @cached_property
+    def sizes(self) -> Indices:
+        starts = self._items_by_leaf[1]
+        return starts[self.ends] - starts[:-1]
+
+    @cached_property
+    def _items_by_leaf(self) -> tuple[Indices, Indices]:
+        counts = np.bincount(self.leaves + 1, minlength=len(self.parents) + 1)
+        return np.argsort(self.leaves, kind="stable").astype(np.int32), np.cumsum(counts, dtype=np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +65,15 @@ class Cluster:
     members: Indices  # most typical first
     sources: tuple[int, ...]  # positions among the sources given, strongest first
     score: float
+    node: int = -1  # in the tree, if there is one
 
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
     clusters: tuple[Cluster, ...]  # best first; they may overlap
     labels: Indices  # each item's best cluster, -1 for none
+    tree: Tree | None = None  # the same at every setting of the controls
+    capped: bool = False  # whether k_max is cutting clusters apart
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,11 @@
 """Clustering some of the items, or the items in another order, under their original numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
-from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices, Scored
+from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices, Scored, Tree
 
 
 class Subset:
@@ -14,17 +16,18 @@ class Subset:
         self._places = np.full(total, -1, dtype=np.int32)
         self._places[items] = np.arange(len(items))
         self._renumbered: dict[Cluster, Cluster] = {}  # the last answer, most of which outlasts a slider move
+        self._tree: Tree | None = None
         self.defaults, self.limits = scored.defaults, scored.limits
 
     def select(self, controls: Controls) -> Clustering:
         inner = self._scored.select(controls)
-        labels = np.full(len(self._places), -1, dtype=np.int32)
-        labels[self._items] = inner.labels
+        if self._tree is None and inner.tree is not None:
+            self._tree = Tree(inner.tree.parents, self._for_all(inner.tree.leaves))
         before = self._renumbered
         self._renumbered = renumbered = {
-            one: before.get(one) or Cluster(self._items[one.members], one.sources, one.score) for one in inner.clusters
+            one: before.get(one) or replace(one, members=self._items[one.members]) for one in inner.clusters
         }
-        return Clustering(tuple(renumbered.values()), labels)
+        return Clustering(tuple(renumbered.values()), self._for_all(inner.labels), self._tree, inner.capped)
 
     def evidence(self, members: Indices) -> Evidence:
         return self._scored.evidence(self._known(members))
@@ -32,6 +35,9 @@ class Subset:
     def profile(self, members: Indices) -> tuple[Indices, NDArray[np.float64]]:
         known = self._known(members)
         return self._scored.profile(known) if len(known) else (known, np.zeros(0))
+
+    def _for_all(self, labels: Indices) -> Indices:
+        return np.append(labels, np.int32(-1))[self._places]
 
     def _known(self, members: Indices) -> Indices:
         places = self._places[members]

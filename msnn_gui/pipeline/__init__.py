@@ -3,16 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from msnn_gui.clustering.methods import DEFAULT_METHOD, SEARCH_DEPTH
-from msnn_gui.clustering.neighbours.depth import depth_for
-from msnn_gui.clustering.paper.scores import PaperScores
-from msnn_gui.clustering.refined.scores import RefinedScores
-from msnn_gui.clustering.refined.structure import Structure, find_structure
-from msnn_gui.clustering.refined.trust import Prior
-from msnn_gui.clustering.result import Indices, Scored
-from msnn_gui.clustering.subset import Subset
+from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.view import View
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection
@@ -20,24 +12,13 @@ from msnn_gui.errors import UserError
 from msnn_gui.models.weights import MODELS, Unavailable, is_ready
 from msnn_gui.pipeline.analysis import Analysis as Analysis
 from msnn_gui.pipeline.analysis import SourceStore
+from msnn_gui.pipeline.scoring import Scores as Scores
+from msnn_gui.pipeline.scoring import score_sources
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, SOURCES, describe
-from msnn_gui.sources.measure import Measure, Pixels, fingerprint, measure_of
+from msnn_gui.sources.measure import Measure, Pixels, measure_of
 
-STRUCTURES = "structure/9"
-CAPTIONS_IGNORED = "The captions do not follow the pictures, so they were left out. To see them, group by words alone."
 WORTH_A_PREVIEW = 150  # images waiting for a slow source; fewer are done before anyone has looked at a preview
-
-
-class Scores(Subset):
-    """The slow part of clustering, done. A cluster's `sources` are positions in this object's."""
-
-    def __init__(
-        self, scored: Scored, images: Indices, total: int, sources: tuple[str, ...], method: str, note: str = ""
-    ) -> None:
-        super().__init__(scored, images, total)
-        self.sources, self.method = sources, method
-        self.note = note  # a sentence for the user, if the clusters are not what the choice of sources suggests
 
 
 def analyse(
@@ -86,29 +67,8 @@ def score(
     k_max: int | None = None,
 ) -> Scores:
     """Score candidates among all images, or only those `within`. The paper's method must know a `k_max` over 200."""
-    store = analysis.store
     names = tuple(name for name in analysis.sources if sources is None or name in sources)
-    if not names:
-        raise UserError("Choose at least one source.")
-    images = store.order if within is None else store.order[np.isin(store.order, within)]
-    depth = depth_for(method, len(images), len(names), k_max)
-    if within is None:
-        lists = [store.lists(name, depth, progress) for name in names]
-    else:
-        lists = [store.lists_within(name, images, depth, progress) for name in names]
-    if method == "paper":
-        return Scores(PaperScores(lists, progress), images, len(store.order), names, method)
-    priors = [_prior(name, store.measures[name]) for name in names]
-    key = fingerprint([*map(store.key, names), repr(priors)])
-    stored = cache.get_large(STRUCTURES, key) if within is None else None
-    structure = Structure.from_bytes(stored) if stored else find_structure(lists, priors, progress)
-    if not stored and within is None:
-        cache.put_large(STRUCTURES, key, structure.to_bytes())
-    text = np.array([store.measures[name].reads_captions for name in names])
-    varied = any((one[:, 1] >= 0).any() for one, is_text in zip(lists, text, strict=True) if is_text)
-    ignored = varied and within is None and structure.used.any() and not structure.used[text].any()
-    note = CAPTIONS_IGNORED if ignored else ""
-    return Scores(RefinedScores(lists, structure), images, len(store.order), names, method, note)
+    return score_sources(analysis.store, names, cache, progress, method, within, k_max)
 
 
 def query_views(
@@ -140,12 +100,6 @@ def _measures(collection: Collection, sources: Sequence[str], vector_files: Sequ
             name += "+"
         measures[name] = OwnVectors(path, collection)
     return measures
-
-
-def _prior(name: str, measure: Measure) -> Prior:
-    if name not in SOURCES:
-        return Prior()
-    return Prior(SOURCES[name].prior, SOURCES[name].modality, intrinsic=not measure.reads_captions)
 
 
 def _must_fetch(store: SourceStore, name: str) -> bool:

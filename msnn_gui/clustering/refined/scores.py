@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import gammaln
@@ -10,7 +11,7 @@ from msnn_gui.clustering.methods import METHODS
 from msnn_gui.clustering.refined.hierarchy import Hierarchy
 from msnn_gui.clustering.refined.reshaping import reshape
 from msnn_gui.clustering.refined.structure import Structure
-from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices, best_labels
+from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices, Tree, best_labels
 from msnn_gui.clustering.set_scores import Judge, Verdicts
 from msnn_gui.clustering.significance import FALSE_ALARMS, Doubles, selection, surprise
 
@@ -22,6 +23,7 @@ class RefinedScores:
         self._structure, self._judge = structure, Judge(lists)
         self._hierarchy = Hierarchy(structure.levels, structure.chosen, np.bincount(structure.cells))
         self._items = len(structure.cells)
+        self._tree = _tree(structure)
         self._judged: dict[bytes, Cluster | None] = {}
         self.limits = (2, max(self._items, 2))
         self.defaults = Controls(METHODS["refined"].theta, int(np.clip(self._items // 10, 2, 5)), self.limits[1])
@@ -32,10 +34,18 @@ class RefinedScores:
         judged = enumerate(self._clusters(groups))
         ranking = [(number, one) for number, one in judged if one and len(one.members) >= controls.k_min]
         ranking.sort(key=lambda entry: -entry[1].score)
-        clusters = tuple(one for _, one in ranking)
+        clusters = tuple(replace(one, node=self._node(one.members)) for _, one in ranking)
         positions = np.full(len(groups) + 1, -1, dtype=np.int32)
         positions[[number for number, _ in ranking]] = np.arange(len(ranking))
-        return Clustering(clusters, best_labels([one.members for one in clusters], positions[best]))
+        labels = best_labels([one.members for one in clusters], positions[best])
+        free = self._hierarchy.cut(_fineness(controls.theta), controls.k_min, self._items)
+        return Clustering(clusters, labels, self._tree, bool((free != nodes).any()))
+
+    def _node(self, members: Indices) -> int:
+        tree = self._tree
+        counts = np.cumsum(np.bincount(tree.leaves[members] + 1, minlength=len(tree.parents) + 1))
+        overlaps = (counts[tree.ends] - counts[:-1]) / (tree.sizes + len(members))
+        return int(overlaps.argmax()) if len(overlaps) else -1
 
     def evidence(self, members: Indices) -> Evidence:
         verdicts = self._judge([members])
@@ -78,6 +88,24 @@ class RefinedScores:
             surprises.append(np.fromiter(map(surprise, *counts), float))
         sets = gammaln(self._items + 1) - gammaln(sizes + 1) - gammaln(self._items - sizes + 1)
         return np.maximum(*surprises) > sets + selected.shape[1] * math.log(2) - math.log(FALSE_ALARMS)
+
+
+def _tree(structure: Structure) -> Tree:
+    levels = structure.levels[: structure.chosen + 7, structure.cells]
+    parents: list[int] = []
+    leaves = np.full(levels.shape[1], -1, dtype=np.int32)
+
+    def descend(items: Indices, level: int, parent: int) -> None:
+        for label in np.unique(levels[level, items]) if level < len(levels) else ():
+            part, node = items[levels[level, items] == label], parent
+            if len(part) >= 5:
+                if len(part) < len(items) or parent < 0:
+                    leaves[part] = node = len(parents)
+                    parents.append(parent)
+                descend(part, level + 1, node)
+
+    descend(np.arange(len(leaves), dtype=np.int32), 0, -1)
+    return Tree(np.array(parents, dtype=np.int32), leaves)
 
 
 def _tags(significances: Doubles) -> tuple[float, tuple[int, ...]]:
