@@ -7,13 +7,14 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from msnn_gui.models.weights import fetch
+from msnn_gui.models.weights import fetch, locate
 from msnn_gui.progress import Progress
 
 Model = TypeVar("Model")
@@ -25,14 +26,15 @@ _loaded: dict[str, Any] = {}
 _loading = threading.Lock()
 
 
-def load_once(name: str, build: Callable[..., Model], progress: Progress) -> Model:
+def load_once(name: str, build: Callable[..., Model], progress: Progress, paths: bool = False) -> Model:
     """The model that `build` makes from the contents of its files, kept for the life of the process."""
-    if name not in _loaded:
-        contents = fetch(name, progress)
+    key = f"{name}/{build.__name__}" if paths else name
+    if key not in _loaded:
+        contents = locate(name, progress) if paths else fetch(name, progress)
         with _loading:
-            if name not in _loaded:
-                _loaded[name] = build(*contents)
-    return _loaded[name]
+            if key not in _loaded:
+                _loaded[key] = build(*contents)
+    return _loaded[key]
 
 
 def standardised(pixels: NDArray[Any]) -> NDArray[np.float32]:
@@ -49,7 +51,7 @@ def open_session(model: bytes, constants: dict[str, NDArray[Any]] | None = None)
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     # Processors without VNNI overflow when they multiply unsigned by signed bytes.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    options.add_session_config_entry("session.x64quantprecision", "0" if constants else "1")
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in (constants or {}).values()]
     if constants:
         options.add_external_initializers(list(constants), values)
@@ -64,6 +66,48 @@ def read_tensors(content: bytes) -> dict[str, NDArray[np.float32]]:
         for name, entry in json.loads(content[8:start]).items()
         if entry.get("dtype") == "F32"
     }
+
+
+class Tensors:
+    """The 32-bit arrays of a safetensors file whose names start with `prefix`, each read only when asked for."""
+
+    def __init__(self, path: Path, prefix: str = "") -> None:
+        self._path, self._prefix = path, prefix
+        with path.open("rb") as file:
+            self._entries = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+            self._start = file.tell()
+
+    def __getitem__(self, name: str) -> NDArray[np.float32]:
+        shape, offset = self._place(name)
+        return np.fromfile(self._path, "<f4", np.prod(shape), offset=offset).reshape(shape)
+
+    def pair(self, name: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        return self[f"{name}.weight"], self[f"{name}.bias"]
+
+    def rows(self, name: str, rows: list[int]) -> NDArray[np.float32]:
+        """Some rows of a table that is too large to read."""
+        (_, width), offset = self._place(name)
+        return np.array([np.fromfile(self._path, "<f4", width, offset=offset + 4 * width * row) for row in rows])
+
+    def _place(self, name: str) -> tuple[list[int], int]:
+        entry = self._entries[self._prefix + name]
+        return entry["shape"], self._start + entry["data_offsets"][0]
+
+
+def open_tokenizer(path: Path) -> Callable[[str, int], list[int]]:
+    """Gives a text's token ids, at most as many as asked for and ending in the closing token."""
+    from tokenizers import Tokenizer
+
+    loaded = Tokenizer.from_file(str(path))
+    # tokenizers 1.0 has this step; transformers, if it shares the environment, holds it at an older release.
+    tokenizer: Any = loaded.compile() if hasattr(loaded, "compile") else loaded
+
+    def ids(text: str, most: int) -> list[int]:
+        encoding = tokenizer.encode(text[: 50 * most].encode(errors="ignore").decode())
+        found = [token for token, real in zip(encoding.ids, encoding.attention_mask, strict=True) if real]
+        return found[:-1][: most - 1] + found[-1:]
+
+    return ids
 
 
 @cache
@@ -101,6 +145,14 @@ class Graph:
     def _constant(self, array: NDArray[Any]) -> str:
         """Arrays go straight to the runtime: serialising them would hold the GIL and stall the window."""
         name, types = f"constant{len(self._constants)}", _messages().TensorProto
+        if array.dtype == np.int64:  # shapes and axes, which the runtime needs before it looks at external data
+            self._model.graph.initializer.add(
+                name=(name := f"index{len(self._model.graph.initializer)}"),
+                dims=array.shape,
+                data_type=types.INT64,
+                raw_data=array.tobytes(),
+            )
+            return name
         self._constants[name] = np.require(array, requirements=["C", "A"])
         self._model.graph.initializer.add(
             name=name,

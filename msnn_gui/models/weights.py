@@ -45,6 +45,11 @@ MODELS = {
             WeightsFile("model.safetensors", 88249960,
                         "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"),
         )),
+        Weights("concept", "SigLIP 2", "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", (
+            WeightsFile("model.safetensors", 1500800904,
+                        "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b"),
+            WeightsFile("tokenizer.json", 34363039, "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322"),
+        )),
         Weights("meaning", "all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", (
             WeightsFile("onnx/model_quantized.onnx", 22972370,
                         "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"),
@@ -87,6 +92,11 @@ def fetch(name: str, progress: Progress) -> list[bytes]:
             raise Unavailable(f"the download of {weights.title} was damaged")
         contents.append(content)
     return contents
+
+
+def locate(name: str, progress: Progress) -> list[Path]:
+    weights = MODELS[name]
+    return [_on_disk(weights, file) or _download(weights, file, progress) for file in weights.files]
 
 
 def _intact(path: Path, file: WeightsFile) -> bytes | None:

@@ -27,6 +27,7 @@ SOURCES = {
         Source("words", "Words", "text", "The words that captions share (TF-IDF)", 1.3),
         Source("meaning", "Meaning", "text", "What the captions mean (sentence embedding)", 1.3),
         Source("subject", "Subject", "subject", "What the picture shows (DINOv2 embedding)"),
+        Source("concept", "Concept", "subject", "What the picture would be called (SigLIP 2 embedding)"),
         Source(
             "regions", "Regions", "regions", "Its parts, and what they go with (Random Indexing)", 0.3, default=False
         ),
