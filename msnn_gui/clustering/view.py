@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from msnn_gui.compiled import kernel
+from msnn_gui.progress import spans
 
 Floats = NDArray[np.float32]
 Metric = Literal["cosine", "l1", "l2"]
@@ -85,11 +86,33 @@ class View:
             _negated_distances(queries, self._columns, self.metric == "l2", result)
         return result
 
+    def between(self, queries: NDArray[np.int32], items: NDArray[np.int32]) -> Floats:
+        """Similarities of some of the items to some others."""
+        first, second = self.rows[queries], self.rows[items]
+        if self.metric != "cosine":
+            return View(second, self.metric).similarities(first)
+        if not self.is_sparse:
+            return first @ second.T
+        products = (first @ second.T).toarray()
+        return np.where(products != 0, products, np.float32(-np.inf))
+
+    def pairs(self, first: NDArray[np.integer], second: NDArray[np.integer]) -> Floats:
+        """The similarity of each of the first items to the second item in the same place."""
+        result = np.empty(len(first), dtype=np.float32)
+        for start, stop in spans(len(first), 50_000 if self.is_sparse else 1 + 200_000 // self.rows.shape[1]):
+            one, other = self.rows[first[start:stop]], self.rows[second[start:stop]]
+            if self.metric == "cosine":
+                result[start:stop] = (one * other).sum(axis=1)
+            else:
+                result[start:stop] = -(np.abs if self.metric == "l1" else np.square)(one - other).sum(axis=1)
+        return result
+
     @cached_property
     def _columns(self) -> Any:
         if self.is_sparse:
             return self.rows.tocsc()
-        padded = np.pad(self.rows, ((0, -len(self) % TILE), (0, -self.rows.shape[1] % 4)))
+        padded = np.zeros(np.add(self.rows.shape, (-len(self) % TILE, -self.rows.shape[1] % 4)), dtype=np.float32)
+        padded[: len(self), : self.rows.shape[1]] = self.rows
         return np.ascontiguousarray(padded.reshape(-1, TILE, padded.shape[1]).swapaxes(1, 2))
 
 

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from msnn_gui.clustering.neighbours import search as neighbours
 from msnn_gui.clustering.neighbours.partition import partition
-from msnn_gui.clustering.neighbours.search import nearest
+from msnn_gui.clustering.neighbours.search import nearest, updated
 from msnn_gui.clustering.view import View
 
 SCIPY_NAMES = {"cosine": "cosine", "l1": "cityblock", "l2": "sqeuclidean"}
@@ -50,10 +50,41 @@ def test_ties_favour_nobody():
 def test_the_index_finds_nearly_the_exact_lists(monkeypatch, metric, features):
     random = np.random.default_rng(0)
     vectors = random.normal(size=(3000, 8)) @ random.normal(size=(8, features))
-    monkeypatch.setattr(neighbours, "MOST_EXACT", 100)
+    monkeypatch.setattr(neighbours, "EXACT_PER_NEIGHBOUR", 1)
     view = View(vectors, metric)
     exact, quick = nearest(view, 32, exact=True), nearest(view, 32)
-    assert np.mean([np.isin(truth[:16], row).mean() for truth, row in zip(exact, quick, strict=True)]) > 0.9
+    assert recall(exact, quick) > 0.9
+
+
+def recall(exact, found):
+    return np.mean([np.isin(truth[truth >= 0], row).mean() for truth, row in zip(exact[:, :16], found, strict=True)])
+
+
+def test_the_index_copes_with_sparse_and_with_identical_rows(monkeypatch):
+    monkeypatch.setattr(neighbours, "EXACT_PER_NEIGHBOUR", 1)
+    topics = sparse.random_array((30, 400), density=0.02, rng=0, format="csr")
+    view = View(topics[np.arange(3000) % 30] + sparse.random_array((3000, 400), density=0.005, rng=1), "cosine")
+    assert recall(nearest(view, 32, exact=True), nearest(view, 32)) > 0.9
+    assert (nearest(View(np.ones((1000, 3)), "l2"), 32) >= 0).all()
+
+
+@pytest.mark.parametrize("metric", SCIPY_NAMES)
+def test_lists_stay_right_through_many_updates(monkeypatch, metric):
+    random = np.random.default_rng(0)
+    vectors, items = random.normal(size=(1200, 6)), np.arange(600)
+    vectors[::50] = np.nan
+    lists = nearest(View(vectors[items], metric), 32)
+    monkeypatch.setattr(neighbours, "EXACT_PER_NEIGHBOUR", 1)
+    for start in range(600, 1200, 30):
+        rows = random.permutation(np.append(random.permutation(len(items))[15:], np.full(30, -1)))
+        items = items[rows]
+        items[rows < 0] = np.arange(start, start + 30)
+        view = View(vectors[items], metric)
+        lists = updated(view, lists, rows)
+    exact = nearest(view, 16, exact=True)
+    assert recall(exact, lists) > 0.99
+    assert (lists[:, :16] == exact).all(axis=1).mean() > 0.9
+    assert (lists[view.present, 24] >= 0).all()
 
 
 def test_partition_splits_at_the_place():

@@ -1,77 +1,83 @@
-"""Neighbour lists for many items: faiss proposes candidates from compressed vectors, and true distances rank them."""
+"""For many items: cut them into small cells, and compare each cell's items only with those of the cells nearby."""
 
-from typing import Any
-
-import faiss
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 
-from msnn_gui.clustering.neighbours.ranking import best_of
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.view import Floats, View
-from msnn_gui.compiled import kernel
 from msnn_gui.progress import Progress, parallel_map, spans
 
-MOST_DIMENSIONS = 192
-MOST_CODES = 64  # for each item; a wider vector is padded to a multiple of this
-CELLS_PROBED = 16
-CANDIDATES_PER_NEIGHBOUR = 3
-TRAINING_ITEMS = 16_000
+CELL = 96  # items, on average
+BRANCHES = 128  # the most cells that one run of k-means makes
+SKETCH = 96  # dimensions in which cells are made
+PROBES = 12  # cells that each item votes for
+CANDIDATES_PER_NEIGHBOUR = 24  # among 10,000 items; beyond, it grows with the cube root of their number
+RARE = 24  # items; all those with so rare a feature of a sparse view are compared
 
 
-def search(view: View, count: int, progress: Progress | None, stage: str) -> Indices:
-    points = _compressed(view.rows)
-    cells = round(1.5 * len(view) ** 0.5)
-    index: Any = faiss.index_factory(points.shape[1], f"IVF{cells},PQ{min(points.shape[1], MOST_CODES)}x4fs")
-    index.cp.niter, index.pq.cp.niter, index.cp.min_points_per_centroid = 4, 5, 1
-    index.nprobe = max(CELLS_PROBED, 20 * count * cells // len(view))
-    index.train(np.ascontiguousarray(points[:: 1 + len(view) // TRAINING_ITEMS]))
-    index.add(points)
-    # Items of one cell have the same candidates, which then stay in the processor's cache.
-    sizes = [index.invlists.list_size(cell) for cell in range(cells)]
-    order = np.concatenate(
-        [faiss.rev_swig_ptr(index.invlists.get_ids(n), size) for n, size in enumerate(sizes) if size]
-    )
-    places = np.append(np.argsort(order), -1).astype(np.int32)
-    points, rows = points[order], view.rows[order]
+class Cells:
+    def __init__(self, view: View, count: int, progress: Progress | None) -> None:
+        self._view, self._points = view, _sketch(view.rows)
+        self._budget = int(CANDIDATES_PER_NEIGHBOUR * max(count, 63) * max(len(view) / 10_000, 1) ** (1 / 3))
+        self.members = _cells(self._points, np.arange(len(view), dtype=np.int32), progress)
+        self._sizes = np.array([len(cell) for cell in self.members])
+        self._centres = np.array([self._points[cell].mean(axis=0) for cell in self.members])
+        self._offsets = np.square(self._centres).sum(axis=1) / 2
+        if view.is_sparse:
+            holders = view.rows.T.tocsr()
+            self._holders = sparse.diags_array((np.diff(holders.indptr) <= RARE).astype(np.float32)) @ holders
 
-    def search_block(span: tuple[int, int]) -> Indices:
-        faiss.omp_set_num_threads(1)
-        candidates = places[index.search(points[span[0] : span[1]], CANDIDATES_PER_NEIGHBOUR * count)[1]]
-        return best_of(
-            _similarities(rows, span[0], candidates, view.metric == "l1"), candidates, span[0], count, len(view)
-        )
+    def candidates(self, queries: Indices) -> Indices:
+        """For items that lie close together: the items of the cells that most of them are near."""
+        points = self._points[queries]
+        nearness = self._centres @ points.mean(axis=0) - self._offsets
+        nearby = np.argsort(-nearness, kind="stable")[: 12 * self._budget // CELL]
+        ranked = np.argsort(self._offsets[nearby] - points @ self._centres[nearby].T, axis=1)[:, :PROBES]
+        votes = np.bincount(ranked.ravel(), np.tile(1 / np.arange(1, ranked.shape[1] + 1), len(queries)), len(nearby))
+        chosen = nearby[np.argsort(-votes / np.sqrt(self._sizes[nearby]), kind="stable")]
+        chosen = chosen[: np.searchsorted(np.cumsum(self._sizes[chosen]), self._budget) + 1]
+        found = np.concatenate([self.members[cell] for cell in chosen])
+        if self._view.is_sparse:
+            sharing = self._holders[np.unique(self._view.rows[queries].indices)].indices
+            found = np.union1d(found, sharing[:: 1 + len(sharing) // (4 * self._budget)]).astype(np.int32)
+        return found
 
-    found = np.empty((len(view), count), dtype=np.int32)
-    blocks = parallel_map(search_block, spans(len(view), 512), progress, stage)
-    found[order] = np.append(order, -1).astype(np.int32)[np.concatenate(list(blocks))]
-    return found
 
-
-def _compressed(rows: Floats) -> Floats:
-    """The leading principal components, mixed so that every coordinate deserves its four bits equally."""
-    sample = rows[:: 1 + len(rows) // TRAINING_ITEMS]
-    mean = sample.mean(axis=0)
-    sample, random = sample - mean, np.random.default_rng(0)
-    basis = random.standard_normal((rows.shape[1], min(rows.shape[1], MOST_DIMENSIONS)), np.float32)
-    for _ in range(3 if rows.shape[1] > MOST_DIMENSIONS else 0):
+def _sketch(rows: Floats) -> Floats:
+    """Few coordinates that keep most of the distances: roughly the leading principal components."""
+    sample, is_sparse = rows[:: 1 + rows.shape[0] // 2000], sparse.issparse(rows)
+    mean = np.asarray(sample.mean(axis=0), dtype=np.float32)
+    if rows.shape[1] <= 1.5 * SKETCH:
+        return rows - mean
+    basis = np.random.default_rng(0).standard_normal((rows.shape[1], SKETCH), np.float32)
+    if not is_sparse:
+        sample = sample - mean
         basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
-    width = basis.shape[1] if basis.shape[1] <= MOST_CODES else MOST_CODES * -(-basis.shape[1] // MOST_CODES)
-    mixing = np.linalg.qr(random.standard_normal((width, basis.shape[1]), np.float32))[0]
-    projection = np.linalg.qr(basis)[0] @ mixing.T
-    return rows @ projection - mean @ projection
+    return rows @ basis - mean @ basis
 
 
-@kernel
-def _similarities(rows: Floats, first_item: int, candidates: Indices, manhattan: bool) -> Floats:
-    """Negated distances. Rows under cosine have unit length, so squared distance ranks them as cosine does."""
-    result = np.full(candidates.shape, -np.inf, dtype=np.float32)
-    for query in range(len(candidates)):
-        item = np.uint64(first_item + query)
-        for place in range(candidates.shape[1]):
-            if candidates[query, place] >= 0:
-                other, total = np.uint64(candidates[query, place]), np.float32(0)
-                for feature in range(rows.shape[1]):
-                    gap = rows[item, feature] - rows[other, feature]
-                    total += abs(gap) if manhattan else gap * gap
-                result[query, place] = -total
-    return result
+def _cells(points: Floats, items: Indices, progress: Progress | None) -> list[Indices]:
+    """k-means, and again inside each part that is too large."""
+    if len(items) <= 3 * CELL:
+        return [items]
+    random, count = np.random.default_rng(0), min(len(items) // CELL, BRANCHES)
+    sample = points[random.choice(items, 24 * count, replace=False)]
+    centres = sample[:count]
+    for _ in range(3):
+        labels = np.unique(_assigned(sample, centres), return_inverse=True)[1]
+        shares = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float32)
+        centres = shares @ sample / shares.sum(axis=1, keepdims=True)
+    pieces = spans(len(items), 8192)
+    run = parallel_map if len(pieces) > 2 else map
+    labels = np.concatenate(list(run(lambda span: _assigned(points[items[slice(*span)]], centres), pieces)))
+    if progress:
+        progress.check()
+    if labels.min() == labels.max():  # identical items
+        return np.array_split(items, len(items) // CELL)
+    parts = np.split(items[np.argsort(labels, kind="stable")], np.cumsum(np.bincount(labels))[:-1])
+    return [cell for part in parts if len(part) for cell in _cells(points, part, progress)]
+
+
+def _assigned(points: Floats, centres: Floats) -> NDArray[np.intp]:
+    return (points @ centres.T - np.square(centres).sum(axis=1) / 2).argmax(axis=1)

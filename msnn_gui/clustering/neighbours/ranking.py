@@ -11,11 +11,11 @@ from msnn_gui.compiled import kernel
 NO_KEY = np.iinfo(np.int64).min
 
 
-def best_of(similarities: Floats, candidates: Indices, first_item: int, count: int, items: int) -> Indices:
-    """The `count` best candidates of each row but its own item. `candidates` has one row for all, or one for each."""
+def best_of(similarities: Floats, queries: Indices, candidates: Indices, count: int, items: int) -> Indices:
+    """For each query, the `count` best candidates but itself. `similarities` is queries × candidates."""
     index_mask = (1 << items.bit_length()) - 1
     keys = np.full((len(similarities), count + count // 2 + 2), NO_KEY)
-    _shortlist(similarities, candidates, first_item, count, index_mask, keys)
+    _shortlist(similarities, queries, candidates, count, index_mask, keys)
     keys.sort(axis=1)
     best = keys[:, : -count - 1 : -1]
     return np.where(best == NO_KEY, -1, best & index_mask).astype(np.int32)
@@ -23,16 +23,16 @@ def best_of(similarities: Floats, candidates: Indices, first_item: int, count: i
 
 @kernel
 def _shortlist(
-    similarities: Floats, candidates: Indices, first_item: int, count: int, index_mask: int, keys: NDArray[np.int64]
+    similarities: Floats, queries: Indices, names: Indices, count: int, index_mask: int, keys: NDArray[np.int64]
 ) -> None:
     """Fill `keys` with a few more than the best of each row. A key is the similarity, a tie-breaker and the item."""
     width = similarities.shape[1]
     maxima = np.empty(3 * (count + 1), dtype=np.float32)
     found = np.empty(width, dtype=np.int64)
     for row in range(len(similarities)):
-        values, item = similarities[row], first_item + row
+        values, item = similarities[row], np.int64(queries[row])
         floor = _floor_of_best(values, count + 1, maxima)
-        bits, names, size = values.view(np.int32), candidates[row % len(candidates)], 0
+        bits, size = values.view(np.int32), 0
         for column in range(width):
             if values[column] >= floor and names[column] != item:
                 ordered = np.int64(bits[column] ^ ((bits[column] >> 31) & 0x7FFFFFFF))

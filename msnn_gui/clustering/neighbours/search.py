@@ -1,4 +1,4 @@
-"""Ranked neighbour lists, the only form in which the clusterers see a source.
+"""Ranked neighbour lists.
 
 A source's lists are an items × depth array: the item itself, then its neighbours from the nearest, padded with -1.
 """
@@ -6,46 +6,112 @@ A source's lists are an items × depth array: the item itself, then its neighbou
 import threading
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from msnn_gui.clustering.neighbours.approximate import Cells
 from msnn_gui.clustering.neighbours.ranking import best_of
 from msnn_gui.clustering.result import Indices
+from msnn_gui.clustering.threads import serial_blas
 from msnn_gui.clustering.view import View
 from msnn_gui.progress import Progress, parallel_map, spans
 
-MOST_EXACT = 15_000  # items; about where the index becomes twice as fast
+EXACT_PER_NEIGHBOUR = 80  # items, for each place in the lists; for sparse vectors, four times as many
 BLOCK_SIMILARITIES = 1 << 21  # held at once by each core
+WORTH_UPDATING = 0.1  # the share of items that may have come or gone
 
 
 def nearest(view: View, depth: int, progress: Progress | None = None, stage: str = "", exact: bool = False) -> Indices:
-    """Exact lists, but for dense vectors of more than `MOST_EXACT` items."""
-    lists = np.full((len(view), depth), -1, dtype=np.int32)
-    lists[:, 0] = np.arange(len(view))
-    present = np.flatnonzero(view.present).astype(np.int32)
-    if len(present) < 2 or depth < 2:
-        return lists
-    view = view if len(present) == len(view) else view.take(present)
-    with threadpool_limits(1, user_api="blas"):
-        if exact or view.is_sparse or len(view) <= max(MOST_EXACT, 20 * depth):
-            found = _search(view, depth - 1, progress, stage)
-        else:
-            from msnn_gui.clustering.neighbours.approximate import search
+    """Exact lists for a few thousand items, and nearly exact ones for more."""
+    return _lists(view, np.arange(len(view), dtype=np.int32), depth, progress, stage, exact)
 
-            found = search(view, depth - 1, progress, stage)
-    lists[present, 1:] = np.append(present, np.int32(-1))[found]
+
+def updated(
+    view: View, old_lists: Indices, old_rows: Indices, progress: Progress | None = None, stage: str = ""
+) -> Indices:
+    """The lists after items came and went. `old_rows` has each item's row in `old_lists`, or -1 if it is new.
+
+    A list that lost neighbours is shorter, until it has lost a quarter and is searched for again.
+    """
+    depth, kept, new = old_lists.shape[1], np.flatnonzero(old_rows >= 0), np.flatnonzero(old_rows < 0)
+    if _is_small(view, depth) or len(new) + len(old_lists) - len(kept) > WORTH_UPDATING * len(view):
+        return nearest(view, depth, progress, stage)
+    numbers = np.full(len(old_lists) + 1, -1, dtype=np.int32)
+    numbers[old_rows[kept]] = kept
+    lists = np.full((len(view), depth), -1, dtype=np.int32)
+    lists[kept] = numbers[old_lists[old_rows[kept]]]
+    lists[:, 0] = np.arange(len(view))
+    holed = np.flatnonzero(((lists[:, :-1] < 0) & (lists[:, 1:] >= 0)).any(axis=1))
+    lists[holed] = np.take_along_axis(lists[holed], np.argsort(lists[holed] < 0, axis=1, kind="stable"), axis=1)
+    again = (old_rows < 0) | (lists[:, 3 * depth // 4] < 0) & view.present
+    # Deeper than is kept, because an item may be in the lists of more items than it lists.
+    found = _lists(view, np.flatnonzero(again).astype(np.int32), 3 * depth, progress, stage, exact=False)
+    lists[again] = found[:, :depth]
+    found = found[old_rows[again] < 0]
+    newcomers, places = np.nonzero((found >= 0) & ~again[found])
+    _insert(view, lists, found[newcomers, places], found[newcomers, 0])
     return lists
 
 
-def _search(view: View, count: int, progress: Progress | None, stage: str) -> Indices:
-    everyone = np.arange(len(view), dtype=np.int32)[None]
+def _insert(view: View, lists: Indices, rows: Indices, newcomers: Indices) -> None:
+    """Put each newcomer in its place in a row, if it is nearer than the last item there."""
+    similarities = view.pairs(rows, newcomers)
+    low, high = np.ones(len(rows), dtype=np.intp), np.count_nonzero(lists >= 0, axis=1)[rows] - 1
+    near = similarities > view.pairs(rows, lists[rows, high])
+    rows, newcomers, similarities, low, high = (one[near] for one in (rows, newcomers, similarities, low, high))
+    while (low < high).any():
+        middle = (low + high) // 2
+        nearer = similarities > view.pairs(rows, lists[rows, middle])
+        low, high = np.where(nearer, low, np.minimum(middle + 1, high)), np.where(nearer, middle, high)
+    changed, rows = np.unique(rows, return_inverse=True)
+    order, depth = np.lexsort((-similarities, low, rows)), lists.shape[1]
+    longer = np.insert(lists[changed].ravel(), (rows * depth + low)[order], newcomers[order])
+    lengths = depth + np.bincount(rows)
+    lists[changed] = longer[(np.cumsum(lengths) - lengths)[:, None] + np.arange(depth)]
+
+
+def _is_small(view: View, depth: int) -> bool:
+    return len(view) <= EXACT_PER_NEIGHBOUR * max(depth, 64) * (4 if view.is_sparse else 1)
+
+
+def _lists(view: View, items: Indices, depth: int, progress: Progress | None, stage: str, exact: bool) -> Indices:
+    lists = np.full((len(items), depth), -1, dtype=np.int32)
+    lists[:, 0] = items
+    present, asked = np.flatnonzero(view.present).astype(np.int32), view.present[items]
+    if len(present) < 2 or depth < 2 or not asked.any():
+        return lists
+    queries = np.searchsorted(present, items[asked]).astype(np.int32)
+    view = view if len(present) == len(view) else view.take(present)
+    search = _search_all if exact or _is_small(view, depth) or len(queries) < 200 else _search_cells
+    with serial_blas():
+        lists[asked, 1:] = np.append(present, np.int32(-1))[search(view, queries, depth - 1, progress, stage)]
+    return lists
+
+
+def _search_all(view: View, queries: Indices, count: int, progress: Progress | None, stage: str) -> Indices:
+    everyone = np.arange(len(view), dtype=np.int32)
     rows = int(np.clip(BLOCK_SIMILARITIES // len(view), 16 if view.is_sparse else 64, 512))
     buffers = threading.local()  # fresh memory for each block would cost more than the arithmetic
 
     def search_block(span: tuple[int, int]) -> Indices:
         if not hasattr(buffers, "block"):
             buffers.block = np.empty((rows, len(view)), dtype=np.float32)
-        similarities = view.similarities(view.rows[span[0] : span[1]], buffers.block[: span[1] - span[0]])
-        return best_of(similarities, everyone, span[0], count, len(view))
+        block = queries[slice(*span)]
+        similarities = view.similarities(view.rows[block], buffers.block[: len(block)])
+        return best_of(similarities, block, everyone, count, len(view))
 
     view.similarities(view.rows[:1])  # prepares the columns once, before the threads ask for them
-    return np.concatenate(list(parallel_map(search_block, spans(len(view), rows), progress, stage)))
+    return np.concatenate(list(parallel_map(search_block, spans(len(queries), rows), progress, stage)))
+
+
+def _search_cells(view: View, queries: Indices, count: int, progress: Progress | None, stage: str) -> Indices:
+    cells, found = Cells(view, count, progress), np.empty((len(queries), count), dtype=np.int32)
+    places = np.full(len(view), -1, dtype=np.int32)
+    places[queries] = np.arange(len(queries))
+
+    def search_block(span: tuple[int, int]) -> None:
+        for cell in cells.members[slice(*span)]:
+            if len(block := cell[places[cell] >= 0]):
+                candidates = cells.candidates(block)
+                found[places[block]] = best_of(view.between(block, candidates), block, candidates, count, len(view))
+
+    list(parallel_map(search_block, spans(len(cells.members), 8), progress, stage))
+    return found
