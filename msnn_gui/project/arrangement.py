@@ -1,16 +1,17 @@
 """The clusters with a person's edits laid over them: what the window shows and the exports write."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from msnn_gui.clustering.result import Cluster, Clustering, Evidence, Indices, best_labels, flatten
-from msnn_gui.project.edits import NO_IMAGES, Edits, Kept, united
+from msnn_gui.project.edits import NO_IMAGES, Edits, Kept, united, without
+from msnn_gui.sources.catalogue import describe
 
 if TYPE_CHECKING:
     from msnn_gui.pipeline import Scores
@@ -31,6 +32,13 @@ class Group:
     score: float
     pinned: bool = False
     edited: bool = False
+    node: int = -1  # in the arrangement's tree
+    named: bool = True  # False for a fallback such as "Cluster 7"
+
+    @cached_property
+    def modalities(self) -> tuple[str, ...]:
+        """Strongest first."""
+        return tuple(dict.fromkeys(describe(name).modality for name in self.sources))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +53,12 @@ class Focus:
 class Arrangement:
     groups: tuple[Group, ...]  # best first
     labels: Indices  # for each image, the position in `groups` of its best group, or -1
-    unclustered: Indices
+    unclustered: Indices  # without those set aside
     edits: Edits
     focused: bool = False
+    set_aside: Indices = field(default_factory=lambda: NO_IMAGES)
+    tree: Any = None
+    capped: bool = False  # k_max is cutting clusters apart
 
     def groups_of(self, image: int) -> list[Group]:
         """The image's best group, then any others."""
@@ -93,7 +104,7 @@ class Arranger:
         shown = np.zeros(count + 1, bool)  # the last entry stands for every missing file
         shown[focus.images if focus else slice(count)] = True
         hidden = {kept.id for kept in focus.earlier.kept} if focus else set()
-        present = edits.without_clusters(*hidden).with_images(lambda images: images[shown.take(images, mode="clip")])
+        present = edits.without_clusters(*hidden).with_members(lambda images: images[shown.take(images, mode="clip")])
 
         overlay = _Overlay(clustering, present)
         ranked: list[_Entry] = [(rank, members, clustering.clusters[rank], None) for rank, members in overlay.rest]
@@ -104,18 +115,19 @@ class Arranger:
 
         labels = _labels(groups, clustering, present, overlay.heirs)
         unclustered = np.flatnonzero((labels < 0) & shown[:count]).astype(np.int32)
-        return Arrangement(groups, labels, unclustered, edits, focus is not None)
+        aside = np.sort(present.removed)
+        tree, capped = getattr(clustering, "tree", None), getattr(clustering, "capped", False)
+        return Arrangement(groups, labels, without(unclustered, aside), edits, focus is not None, aside, tree, capped)
 
     def _groups(self, ranked: list[_Entry]) -> tuple[Group, ...]:
         typed = [kept.name for *_, kept in ranked if kept and kept.name]
         names = iter(self._naming([members for _, members, _, kept in ranked if not (kept and kept.name)], typed))
         groups = []
-        for rank, members, judged, kept in ranked:
-            facts = members, self._source_names(judged.sources), float(judged.score)
-            if kept:
-                groups.append(Group(kept.id, kept.name or next(names), *facts, kept.pinned, kept.edited))
-            else:
-                groups.append(Group(rank, next(names), *facts))
+        for number, (rank, members, judged, kept) in enumerate(ranked, 1):
+            name = kept.name if kept and kept.name else next(names)
+            facts = name or f"Cluster {number}", members, self._source_names(judged.sources), float(judged.score)
+            marks = (kept.pinned, kept.edited) if kept else (False, False)
+            groups.append(Group(kept.id if kept else rank, *facts, *marks, getattr(judged, "node", -1), bool(name)))
         return tuple(groups)
 
 

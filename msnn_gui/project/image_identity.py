@@ -1,70 +1,157 @@
-"""Which image is which, across renames, retouching and restarts."""
+"""Which image is which, across copies, renames, retouching and restarts."""
 
 import heapq
 import json
-from collections.abc import Sequence
+import os
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from msnn_gui.clustering.result import Indices
-from msnn_gui.collection.model import Collection
-from msnn_gui.project.edits import united
+from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.model import Picture
 
 LANDMARKS = 32
+MOST_COMPARED = 2500  # pairs of names, among files of one content
+
+Entry = tuple[str, str]  # a file, and the digest of its bytes
+
+
+class Scanned(Protocol):
+    @property
+    def folder(self) -> Path: ...
+    @property
+    def pictures(self) -> Sequence[Picture]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """All the images that a folder had at some time, then those that had been there before."""
+
+    folder: Path
+    entries: Sequence[Entry]
+    present: int
+
+
+def landmarks_of(digests: Iterable[str]) -> list[str]:
+    """The lowest digests are a random sample that hardly changes when files come and go."""
+    return heapq.nsmallest(LANDMARKS, set(digests))
 
 
 class Roster:
-    """Numbers every image that edits mention: the collection's own first, then files that are missing for now."""
+    """Numbers every image that a project knows: the collection's own first, then files that are missing for now."""
 
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Scanned, cache: Cache | None = None) -> None:
         self.folder = collection.folder.resolve()
         self.present = len(collection.pictures)
-        self._pictures = collection.pictures
-        self._by_file = {picture.file: index for index, picture in enumerate(self._pictures)}
-        self._by_digest: dict[str, list[int]] = {}
-        for index, picture in enumerate(self._pictures):
-            self._by_digest.setdefault(picture.digest, []).append(index)
-        self._missing: dict[tuple[str, str], int] = {}
-        self._json = np.array([json.dumps([picture.file, picture.digest]) for picture in self._pictures], object)
-        # The lowest digests are a random sample that hardly changes when files come and go.
-        self.landmarks = heapq.nsmallest(LANDMARKS, self._by_digest)
+        self.entries: list[Entry] = [(picture.file, picture.digest) for picture in collection.pictures]
+        self._pictures, self._cache = collection.pictures, cache
+        self._numbers = {entry: index for index, entry in enumerate(self.entries)}
+        self._by_file = {file: index for index, (file, _) in enumerate(self.entries)}
+        self.by_digest: dict[str, list[int]] = {}
+        for index, (_, digest) in enumerate(self.entries):
+            self.by_digest.setdefault(digest, []).append(index)
+        self._json: list[str] = []
+
+    @cached_property
+    def landmarks(self) -> list[str]:
+        return landmarks_of(self.by_digest)
+
+    @property
+    def listing(self) -> Listing:
+        return Listing(self.folder, self.entries[:], self.present)
 
     def share_present(self, digests: Sequence[str]) -> float:
-        return sum(digest in self._by_digest for digest in digests) / max(len(digests), 1)
+        return sum(digest in self.by_digest for digest in digests) / max(len(digests), 1)
 
-    def as_json(self, images: Indices) -> str:
-        """A list of `[file, digest]` pairs."""
-        return "[" + ",\n  ".join(self._json[images].tolist()) + "]"
+    def as_json(self) -> list[str]:
+        """Each entry, encoded once for all saves."""
+        self._json += map(json.dumps, self.entries[len(self._json) :])
+        return self._json
 
-    def locate(self, lists: Sequence[Sequence[Sequence[str]]]) -> list[Indices]:
-        """Find `[file, digest]` pairs by both, else by content (renamed), else by name (retouched)."""
-        waiting = dict.fromkeys((file, digest) for pairs in lists for file, digest in pairs)
-        located: dict[tuple[str, str], int] = {}
-        taken: set[int] = set()
-        for candidates in (self._unchanged, self._renamed, self._retouched):
-            for pair in list(waiting):
-                index = next((index for index in candidates(*pair) if index not in taken), None)
-                if index is not None:
-                    located[pair] = index
-                    taken.add(index)
-                    del waiting[pair]
-        newly_missing = [pair for pair in waiting if pair not in self._missing]
-        self._missing |= {pair: len(self._json) + offset for offset, pair in enumerate(newly_missing)}
-        self._json = np.concatenate([self._json, np.array([json.dumps(pair) for pair in newly_missing], object)])
-        located |= {pair: self._missing[pair] for pair in waiting}
-        return [united(np.array([located[file, digest] for file, digest in pairs], np.int32)) for pairs in lists]
+    def match(self, earlier: Listing, unwanted: Collection[int] = ()) -> Indices:
+        """For each earlier entry, the image that it is now, or -1.
 
-    def renumbering(self, earlier: "Roster", images: Indices) -> Indices:
-        """A table from an earlier roster's numbers to this one's, filled in for `images`."""
-        table, images = np.zeros(len(earlier._json), np.int32), np.unique(images)
-        table[images] = self.locate([json.loads(earlier.as_json(images))])[0]
+        A file is found by name and content, else by content (renamed), else by name and look (retouched). Among
+        identical files that nothing else tells apart, those that are `unwanted` are taken to be the ones deleted.
+        """
+        entries = self._as_seen_from_here(earlier)
+        table = np.full(len(entries), -1, np.int32)
+        taken = np.zeros(self.present, bool)
+        waiting: dict[str, list[int]] = {}
+        for position, entry in enumerate(entries):
+            index = self._numbers.get(entry, self.present)
+            if index < self.present and not taken[index]:
+                table[position], taken[index] = index, True
+            else:
+                waiting.setdefault(entry[1], []).append(position)
+        for digest, positions in waiting.items():
+            twins = self.by_digest.get(digest, [])
+            free = [index for index in twins if not taken[index]]
+            recent = [position for position in positions if position < earlier.present]
+            # A new file beside its twin is a copy of that, and not the return of a file that went long ago.
+            positions = recent if recent or len(free) < len(twins) else positions
+            for position, index in self._paired(entries, positions, free, unwanted):
+                table[position], taken[index] = index, True
+        mostly_same = 2 * int(taken.sum()) >= max(earlier.present, 1)
+        for position in np.flatnonzero(table < 0).tolist():
+            file, digest = entries[position]
+            index = self._by_file.get(file, -1)
+            if index >= 0 and not taken[index] and self._is_retouched(digest, self._pictures[index], mostly_same):
+                table[position], taken[index] = index, True
         return table
 
-    def _unchanged(self, file: str, digest: str) -> list[int]:
-        return [index for index in self._retouched(file, digest) if self._pictures[index].digest == digest]
+    def with_missing(self, earlier: Listing, table: Indices) -> Indices:
+        """The table from `match`, with numbers for the entries that it did not find."""
+        entries, table = self._as_seen_from_here(earlier), table.copy()
+        for position in np.flatnonzero(table < 0).tolist():
+            table[position] = self._numbers.setdefault(entries[position], len(self.entries))
+            if table[position] == len(self.entries):
+                self.entries.append(entries[position])
+        return table
 
-    def _renamed(self, file: str, digest: str) -> list[int]:
-        return self._by_digest.get(digest, [])
+    def _as_seen_from_here(self, earlier: Listing) -> Sequence[Entry]:
+        if earlier.folder != self.folder and earlier.folder.is_relative_to(self.folder):
+            prefix = earlier.folder.relative_to(self.folder).as_posix()
+            return [(f"{prefix}/{file}", digest) for file, digest in earlier.entries]
+        if earlier.folder != self.folder and self.folder.is_relative_to(earlier.folder):
+            prefix = f"{self.folder.relative_to(earlier.folder).as_posix()}/"
+            return [(f[len(prefix) :] if f.startswith(prefix) else f"../{f}", d) for f, d in earlier.entries]
+        return earlier.entries
 
-    def _retouched(self, file: str, digest: str) -> list[int]:
-        return [self._by_file[file]] if file in self._by_file else []
+    def _paired(
+        self, entries: Sequence[Entry], positions: list[int], free: list[int], unwanted: Collection[int]
+    ) -> Iterable[tuple[int, int]]:
+        """Old and new files of one content, those whose paths end alike first."""
+        positions = sorted(positions, key=lambda position: position in unwanted)
+        if not 1 < len(positions) * len(free) <= MOST_COMPARED:
+            return zip(positions, free, strict=False)
+
+        def shared_parts(pair: tuple[int, int]) -> int:
+            paths = entries[pair[0]][0], self.entries[pair[1]][0]
+            return len(os.path.commonprefix([path.split("/")[::-1] for path in paths]))
+
+        pairs: dict[int, int] = {}
+        for position, index in sorted(((p, i) for p in positions for i in free), key=shared_parts, reverse=True):
+            if position not in pairs and index not in pairs.values():
+                pairs[position] = index
+        return pairs.items()
+
+    def _is_retouched(self, digest: str, now: Picture, if_unknown: bool) -> bool:
+        """Whether the file shows the same photo as before. Cameras reuse names, so the name alone is not enough."""
+        from msnn_gui.collection.images.thumbnails import KIND
+        from msnn_gui.project.retouching import same_photo
+
+        self._cache = self._cache or Cache()
+        before, after = self._cache.get_many(KIND, [digest, now.digest])
+        return same_photo(before, after) if before and after else if_unknown
+
+
+def renumbering(old: Scanned, new: Scanned, cache: Cache | None = None) -> Indices:
+    """For each image of `old`, its index in `new`, or -1."""
+    entries = [(picture.file, picture.digest) for picture in old.pictures]
+    return Roster(new, cache).match(Listing(old.folder.resolve(), entries, len(entries)))

@@ -80,8 +80,8 @@ def test_moved_removed_and_gathered_images_stay_put():
     removed = show(do.remove(moved, [1, 10]))
     after = show(do.create(removed, [2, 20], "Pair"))
     assert seen(after) == {"auto 3": [*A[3:]], "auto 0": [0, *B[1:], 29], "Pair": [2, 20], "auto 21": [*C[1:]]}
-    assert after.unclustered.tolist() == [1, 10, 28]
-    assert show(do.restore(after, [1])).unclustered.tolist() == [10, 28]
+    assert (after.set_aside.tolist(), after.unclustered.tolist()) == ([1, 10], [28])
+    assert show(do.restore(after, [1])).set_aside.tolist() == [10]
 
 
 def test_removing_from_one_of_two_clusters_leaves_the_other():
@@ -140,7 +140,7 @@ def test_any_edits_over_any_clusters_give_a_consistent_view_and_can_be_undone(st
         for image in range(COUNT):
             homes = [position for position, each in enumerate(after.groups) if image in each.members]
             assert after.labels[image] in (homes or [-1])
-            assert (image in after.unclustered) == (not homes)
+            assert (image in after.unclustered) + (image in after.set_aside) == (not homes)
             if image in images and action in ("move", "create", "remove"):
                 assert len(homes) == (action != "remove")
         assert all(len(set(each.members.tolist())) == len(each.members) > 0 for each in after.groups)

@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 import sys
+import threading
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -14,14 +15,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from msnn_gui.clustering.result import Controls
 from msnn_gui.collection.model import Collection, Picture
 from msnn_gui.errors import UserError
 from msnn_gui.paths import data_folder
 from msnn_gui.project import storage
 from msnn_gui.project.edits import Kept
-from msnn_gui.project.image_identity import Roster
-from msnn_gui.project.project import Project, Settings
+from msnn_gui.project.project import Project
+from msnn_gui.project.settings import Settings
 
 FORMAT_1 = Path(__file__).with_name("fixtures") / "format-1.msnn"
 PICTURES = [Picture(f"{number:02}.jpg", f"digest{number}", 4, 3) for number in range(40)]
@@ -35,22 +35,29 @@ project = Project(Collection(Path(sys.argv[1]), tuple(Picture(f"{n:02}.jpg", f"d
 for number in range(int(sys.argv[3])):
     name = f"{sys.argv[2]} {number}"
     project.apply("New", project.edits.with_clusters(Kept(name=name, placed=np.int32([number % 40]))))
-    print(project.problem or name, flush=True)
+    print(name if project.flush() else project.problem, flush=True)
 """
 
 
 @pytest.fixture
-def photos(tmp_path):
+def photos(tmp_path, monkeypatch):
+    monkeypatch.setattr("msnn_gui.collection.images.thumbnails.digest_of", bytes.decode)
     (tmp_path / "photos").mkdir()
+    for picture in PICTURES:
+        (tmp_path / "photos" / picture.file).write_text(picture.digest)
     return Collection(tmp_path / "photos", tuple(PICTURES))
 
 
 def gather(project, name, *images):
     project.apply(f"Make {name}", project.edits.with_clusters(Kept(name=name, placed=np.int32(images), edited=True)))
+    project.flush()
     return project
 
 
 def kept(collection, project=None):
+    for thread in threading.enumerate():
+        if thread.name == "Saving the project":
+            thread.join()
     pictures, edits = collection.pictures, (project or Project(collection)).edits
     return {each.name: [pictures[i].file for i in each.members if i < len(pictures)] for each in edits.kept}
 
@@ -66,11 +73,11 @@ def writer(collection, name, count):
 
 
 def test_edits_and_settings_survive_a_restart(photos):
-    chosen = Settings("paper", ("hsv",), Controls(0.2, np.int32(3), 9))
+    chosen = Settings(method="paper", sources=("hsv",), theta=0.2, k_min=np.int32(3), extra={"tab": [1]})
     gather(Project(photos), "Año \udcff <b>", 3, 1).remember(chosen)
     assert kept(photos) == {"Año \udcff <b>": ["03.jpg", "01.jpg"]}
     assert Project(photos).settings == chosen
-    assert not list(photos.folder.iterdir())
+    assert len(list(photos.folder.iterdir())) == len(PICTURES)
 
 
 def test_undo_and_redo_are_saved_too(photos):
@@ -143,7 +150,7 @@ def test_edits_follow_a_folder_there_and_back(photos, tmp_path):
 
 def test_a_copy_of_a_folder_goes_its_own_way_and_another_folder_starts_empty(photos, tmp_path):
     gather(Project(photos), "Before", 1)
-    copy = replace(photos, folder=tmp_path)
+    copy = replace(photos, folder=tmp_path / "copy")
     gather(Project(copy), "After", 2)
     assert (list(kept(photos)), list(kept(copy))) == (["Before"], ["Before", "After"])
     assert not kept(Collection(tmp_path / "other", tuple(replace(p, digest=p.file) for p in PICTURES)))
@@ -184,7 +191,7 @@ def test_a_kill_at_any_moment_loses_no_finished_edit(photos):
     [
         (lambda content: content[: len(content) // 2], "is damaged"),
         (lambda content: b"", "is damaged"),
-        (lambda content: content.replace(b'"format": 1', b'"format": 2'), "newer version"),
+        (lambda content: content.replace(b'"format": 2', b'"format": 3'), "newer version"),
     ],
 )
 def test_a_bad_file_is_refused_by_name_and_left_alone(photos, spoil, complaint):
@@ -214,7 +221,7 @@ def test_a_project_file_travels_with_its_folder_and_opening_it_can_be_undone(pho
     project.save_as(photos.folder.parent / "trip.msnn")
     gather(project, "Later", 2).load(photos.folder.parent / "trip.msnn")
     assert list(kept(photos)) == ["Saved"]
-    assert len(storage.read(autosave().with_suffix(".backup")).clusters) == 2
+    assert len(storage.read(autosave().with_suffix(".backup")).edits.kept) == 2
     project.undo()
     assert list(kept(photos)) == ["Saved", "Later"]
     elsewhere = photos.folder.parent.rename(tmp_path_factory.mktemp("drive") / "moved")
@@ -232,7 +239,7 @@ def test_format_1_always_opens(photos):
     assert kept(photos) == {"Café dogs": ["00.jpg", "01.jpg", "02.jpg", "03.jpg"], "": ["04.jpg"]}
     assert [(each.pinned, each.edited) for each in project.edits.kept] == [(False, True), (True, False)]
     assert project.edits.removed.tolist() == [5]
-    assert project.settings == Settings("refined", ("hsv", "words"), Controls(0.1, 5, 200))
+    assert project.settings == Settings(sources=("hsv", "words"), k_min=5, k_max=200)
 
 
 ANY_JSON = st.recursive(st.none() | st.integers() | st.floats() | st.text(max_size=3), st.lists, max_leaves=4)
@@ -245,9 +252,7 @@ def test_any_wrong_value_is_read_or_refused(data, value):
     part = data.draw(st.sampled_from([content, content["settings"], *content["clusters"]]))
     part[data.draw(st.sampled_from(sorted(part)))] = value
     try:
-        edits = storage.decode(json.dumps(content).encode(), FORMAT_1).edits(
-            Roster(Collection(Path(), tuple(PICTURES)))
-        )
+        edits = storage.decode(json.dumps(content).encode(), FORMAT_1).edits
     except UserError as error:
         assert str(FORMAT_1) in str(error)
     else:
