@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from msnn_gui.clustering.result import Cluster, Clustering, Evidence, Indices, best_labels, flatten
+from msnn_gui.clustering.result import Cluster, Clustering, Evidence, Indices, Tree, best_labels, flatten
 from msnn_gui.project.edits import NO_IMAGES, Edits, Kept, united, without
 from msnn_gui.sources.catalogue import describe
 
@@ -57,7 +57,7 @@ class Arrangement:
     edits: Edits
     focused: bool = False
     set_aside: Indices = field(default_factory=lambda: NO_IMAGES)
-    tree: Any = None
+    tree: Tree | None = None
     capped: bool = False  # k_max is cutting clusters apart
 
     def groups_of(self, image: int) -> list[Group]:
@@ -116,7 +116,7 @@ class Arranger:
         labels = _labels(groups, clustering, present, overlay.heirs)
         unclustered = np.flatnonzero((labels < 0) & shown[:count]).astype(np.int32)
         aside = np.sort(present.removed)
-        tree, capped = getattr(clustering, "tree", None), getattr(clustering, "capped", False)
+        tree, capped = clustering.tree, clustering.capped
         return Arrangement(groups, labels, without(unclustered, aside), edits, focus is not None, aside, tree, capped)
 
     def _groups(self, ranked: list[_Entry]) -> tuple[Group, ...]:

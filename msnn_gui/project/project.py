@@ -209,9 +209,9 @@ class Project:
             print(f"The edits to {self._roster.folder} were not saved: {error}", file=sys.stderr)
 
 
-def read_project(path: Path, roster: Roster) -> tuple[Edits, Settings]:
+def read_project(path: Path, collection: Scanned | Roster) -> tuple[Edits, Settings]:
     """A project file's edits and settings, if it is about these images."""
-    saved = storage.read(path)
+    saved, roster = storage.read(path), collection if isinstance(collection, Roster) else Roster(collection)
     table = saved.match(roster)
     if not saved.edits.renumbered(table).about_images() and roster.share_present(saved.landmarks) < RECOGNISED:
         raise UserError(f"{path} is a project of other images, which were in {saved.folder}.")

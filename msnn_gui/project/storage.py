@@ -162,6 +162,8 @@ def relocated(settings: Settings, old: Path, new: Path) -> Settings:
 def _refusing(path: Path) -> Iterator[None]:
     try:
         yield
+    except UserError:
+        raise
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
@@ -255,7 +257,7 @@ def settings_from(data: Any) -> Settings:
     try:
         check_controls(*controls)
     except UserError as error:
-        raise ValueError from error
+        raise ValueError(error) from error
     return Settings(
         replace(captions, is_recalled=captions != CaptionChoice()),
         None if data.get("sources") is None else tuple(_texts(data["sources"])),
