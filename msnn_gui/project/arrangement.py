@@ -3,29 +3,37 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from msnn_gui.clustering.result import Cluster, Clustering, Evidence, Indices, Tree, best_labels, flatten
-from msnn_gui.project.edits import NO_IMAGES, Edits, Kept, united, without
+from msnn_gui.project.edits import ARRIVED, NO_IMAGES, Edits, Kept, united, without
 from msnn_gui.sources.catalogue import describe
 
 if TYPE_CHECKING:
-    from msnn_gui.pipeline import Scores
+    from msnn_gui.pipeline.scoring import Scores
 
 # An automatic cluster is a kept one found again if it has this many of its members for each stranger.
 MEMBERS_PER_STRANGER = 2
+# Images that arrived later are not strangers to a kept cluster, in an automatic one that has this share of it.
+GROWN_FROM = 1 / 3
 
 Naming = Callable[[Sequence[Indices], Sequence[str]], list[str]]
-_Entry = tuple[int, Indices, Cluster | Evidence, Kept | None]  # rank, members, their verdict, and who keeps them
+
+
+class _Entry(NamedTuple):
+    rank: int  # of the automatic cluster that it comes from
+    members: Indices
+    judged: Cluster | Evidence
+    kept: Kept | None
+    node: int
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    id: int  # a kept cluster's lasts; an automatic one's is its rank, and lasts until the controls change
+    id: int  # a kept cluster's lasts; the arranger gives an automatic one its rank
     name: str
     members: Indices  # most typical first
     sources: tuple[str, ...]
@@ -104,31 +112,73 @@ class Arranger:
         shown = np.zeros(count + 1, bool)  # the last entry stands for every missing file
         shown[focus.images if focus else slice(count)] = True
         hidden = {kept.id for kept in focus.earlier.kept} if focus else set()
+        hidden |= {kept.id for kept in edits.kept if kept.name_only}
         present = edits.without_clusters(*hidden).with_members(lambda images: images[shown.take(images, mode="clip")])
 
-        overlay = _Overlay(clustering, present)
-        ranked: list[_Entry] = [(rank, members, clustering.clusters[rank], None) for rank, members in overlay.rest]
+        overlay, clusters = _Overlay(clustering, present), clustering.clusters
+        entries = []
+        names = given_names(edits, [members for _, members in overlay.rest], count)
+        for (rank, members), named in zip(overlay.rest, names, strict=True):
+            judged = clusters[rank] if members is clusters[rank].members else self._judge(members.tobytes())
+            entries.append(_Entry(rank, members, judged, named, clusters[rank].node))
         for position, kept in enumerate(present.kept):
             rank, members, twin = overlay.place(position)
-            ranked.append((rank, members, twin or self._judge(kept.members.tobytes()), kept))
-        groups = self._groups(sorted(ranked, key=itemgetter(0)))
+            node = clusters[rank].node if rank < len(clusters) and overlay.successors[rank] == position else -1
+            entries.append(_Entry(rank, members, twin or self._judge(members.tobytes()), kept, node))
+        entries = _best_first(entries, clusters)
+        groups = self._groups(entries)
 
-        labels = _labels(groups, clustering, present, overlay.heirs)
+        labels = _labels(entries, clustering, present, overlay.successors)
         unclustered = np.flatnonzero((labels < 0) & shown[:count]).astype(np.int32)
         aside = np.sort(present.removed)
         tree, capped = clustering.tree, clustering.capped
         return Arrangement(groups, labels, without(unclustered, aside), edits, focus is not None, aside, tree, capped)
 
-    def _groups(self, ranked: list[_Entry]) -> tuple[Group, ...]:
-        typed = [kept.name for *_, kept in ranked if kept and kept.name]
-        names = iter(self._naming([members for _, members, _, kept in ranked if not (kept and kept.name)], typed))
+    def _groups(self, entries: list[_Entry]) -> tuple[Group, ...]:
+        typed = [entry.kept.name for entry in entries if entry.kept and entry.kept.name]
+        unnamed = [entry for entry in entries if not (entry.kept and entry.kept.name)]
+        names = iter(self._naming([entry.members for entry in unnamed], typed))
         groups = []
-        for number, (rank, members, judged, kept) in enumerate(ranked, 1):
+        for number, (rank, members, judged, kept, node) in enumerate(entries, 1):
             name = kept.name if kept and kept.name else next(names)
             facts = name or f"Cluster {number}", members, self._source_names(judged.sources), float(judged.score)
             marks = (kept.pinned, kept.edited) if kept else (False, False)
-            groups.append(Group(kept.id if kept else rank, *facts, *marks, getattr(judged, "node", -1), bool(name)))
+            groups.append(Group(kept.id if kept else rank, *facts, *marks, node, bool(name)))
         return tuple(groups)
+
+
+def given_names(edits: Edits, sets: Sequence[Indices], count: int | None = None) -> list[Kept | None]:
+    """For each set, the name-only cluster that it is: they share two thirds of the images that both could have."""
+    names: list[Kept | None] = [None] * len(sets)
+    parts = [kept for kept in edits.kept if kept.name_only]
+    if not parts or not sets:
+        return names
+    members, owners = flatten(sets)
+    batches, best = _batches(edits, int(members.max(initial=0)) + 1)[members], np.zeros(len(sets))
+    for kept in parts:
+        size = len(kept.shared) if count is None else int((kept.shared < count).sum())
+        common = np.bincount(owners[np.isin(members, kept.shared)], minlength=len(sets))
+        known = np.bincount(owners[batches <= kept.batch], minlength=len(sets))
+        share = common / np.maximum(known + size - common, 1)
+        position = int(share.argmax())
+        if share[position] >= max(2 / 3, best[position]):
+            names[position], best[position] = kept, share[position]
+    return names
+
+
+def _batches(edits: Edits, count: int) -> Indices:
+    arrived = edits.notes.get(ARRIVED, {})
+    batches = np.zeros(max(count, max(arrived, default=0) + 1), np.int32)
+    batches[list(arrived)] = list(arrived.values())
+    return batches
+
+
+def _best_first(entries: list[_Entry], clusters: Sequence[Cluster]) -> list[_Entry]:
+    """The clusterer's order, with each cluster that the edits changed put where its new score belongs."""
+    falling = np.minimum.accumulate([cluster.score for cluster in clusters]).tolist()
+    return sorted(
+        entries, key=lambda e: (-(falling[e.rank] if isinstance(e.judged, Cluster) else e.judged.score), e.rank)
+    )
 
 
 class _Overlay:
@@ -141,23 +191,24 @@ class _Overlay:
         self._sizes = np.bincount(self._owners, minlength=len(self._clusters))
         self._decided = np.zeros(count, bool)  # by the person, so they say nothing about which cluster is which
         self._decided[np.concatenate([edits.removed, *(kept.placed for kept in edits.kept)])] = True
+        self._batches = _batches(edits, count)
         self._claimed = self._decided.copy()
         self._claimed[np.concatenate([NO_IMAGES, *(kept.found for kept in edits.kept)])] = True
 
-        self.heirs = self._find_heirs()  # for each automatic cluster, the position of the kept one that it is, or -1
+        self.successors = self._find_successors()  # for each automatic cluster, the kept one that it is, or -1
         left = self._sizes - np.bincount(self._owners[self._claimed[self._members]], minlength=len(self._clusters))
         self.rest = [
             (rank, cluster.members if size == len(cluster.members) else self._unclaimed(cluster.members))
-            for rank, (cluster, size, heir) in enumerate(
-                zip(self._clusters, left.tolist(), self.heirs.tolist(), strict=True)
+            for rank, (cluster, size, successor) in enumerate(
+                zip(self._clusters, left.tolist(), self.successors.tolist(), strict=True)
             )
-            if heir < 0 and size
+            if successor < 0 and size
         ]
 
     def place(self, position: int) -> tuple[int, Indices, Cluster | None]:
         """A kept cluster's rank, its members with any that join it, and the automatic cluster that it equals."""
         kept = self._kept[position]
-        ranks = np.flatnonzero(self.heirs == position)
+        ranks = np.flatnonzero(self.successors == position)
         members = kept.members
         if not len(ranks):
             labels = self._labels[members]
@@ -173,19 +224,24 @@ class _Overlay:
     def _unclaimed(self, members: Indices) -> Indices:
         return members[~self._claimed[members]]
 
-    def _find_heirs(self) -> Indices:
-        heirs = np.full(len(self._clusters), -1, np.int32)
+    def _find_successors(self) -> Indices:
+        successors = np.full(len(self._clusters), -1, np.int32)
         if not self._kept:
-            return heirs
+            return successors
         undecided = np.bincount(self._owners[~self._decided[self._members]], minlength=len(self._clusters))
         found = self._overlaps([kept.found for kept in self._kept])
         shared = self._overlaps([kept.shared for kept in self._kept])
         for pair in sorted(found | shared, key=lambda pair: found.get(pair, 0)):  # the largest share is set last
             rank, position = divmod(pair, len(self._kept))
-            strangers = undecided[rank] - found.get(pair, 0) - shared.get(pair, 0)
-            if found.get(pair, 0) >= MEMBERS_PER_STRANGER * strangers:
-                heirs[rank] = position
-        return heirs
+            kept, ours, overlapping = self._kept[position], found.get(pair, 0), shared.get(pair, 0)
+            strangers = undecided[rank] - ours - overlapping
+            if ours + overlapping >= GROWN_FROM * (len(kept.found) + len(kept.shared)):
+                strangers -= int((self._batches[self._unclaimed(self._clusters[rank].members)] > kept.batch).sum())
+            # A cluster that lay wholly inside another has only shared members to be known by.
+            is_inner = not len(kept.found) and overlapping * 3 >= len(kept.shared) * 2
+            if max(ours, overlapping * is_inner) >= max(MEMBERS_PER_STRANGER * strangers, 1):
+                successors[rank] = position
+        return successors
 
     def _overlaps(self, sets: list[Indices]) -> dict[int, int]:
         """How many images each automatic cluster and each set share, keyed by `rank * len(sets) + position`."""
@@ -202,10 +258,9 @@ class _Overlay:
         return dict(zip(keys.tolist(), counts.tolist(), strict=True))
 
 
-def _labels(groups: Sequence[Group], clustering: Clustering, edits: Edits, heirs: Indices) -> Indices:
+def _labels(entries: Sequence[_Entry], clustering: Clustering, edits: Edits, successors: Indices) -> Indices:
     """An image stays with its best automatic cluster if it is still in it, and else goes to the first that has it."""
-    position_of = {group.id: position for position, group in enumerate(groups)}
-    kept: Sequence[Kept] = edits.kept
-    successors = [position_of.get(kept[heir].id if heir >= 0 else rank, -1) for rank, heir in enumerate(heirs.tolist())]
-    preferred = np.array([*successors, -1], np.int32)[clustering.labels]
-    return best_labels([group.members for group in groups], preferred)
+    position_of = {e.kept.id if e.kept and not e.kept.name_only else e.rank: at for at, e in enumerate(entries)}
+    ids = [edits.kept[position].id if position >= 0 else rank for rank, position in enumerate(successors.tolist())]
+    preferred = np.array([*(position_of.get(each, -1) for each in ids), -1], np.int32)[clustering.labels]
+    return best_labels([entry.members for entry in entries], preferred)

@@ -17,7 +17,8 @@ from msnn_gui.clustering.result import Indices
 NO_IMAGES: Indices = np.zeros(0, np.int32)
 ROLES = ("found", "shared", "placed")
 LOWEST_ID = 1 << 48  # far above any automatic cluster's id
-STARS, CAPTION = "stars", "caption"  # topics of notes
+# Topics of notes. An image that came after some cluster was kept has the number of its batch in ARRIVED.
+STARS, CAPTION, ARRIVED = "stars", "caption", "arrived"
 
 Key = TypeVar("Key")
 
@@ -52,6 +53,8 @@ class Kept:
     placed: Indices = field(default_factory=lambda: NO_IMAGES)  # put here by the person
     pinned: bool = False  # nothing joins it on its own
     edited: bool = False  # more was done than pinning, so unpinning does not release it
+    name_only: bool = False  # it holds on to no image, and only names the automatic cluster that is like it
+    batch: int = 0  # the last batch of images that had arrived when it was kept
 
     @property
     def members(self) -> Indices:
@@ -90,6 +93,10 @@ class Edits:
     @cached_property
     def by_id(self) -> dict[int, Kept]:
         return {kept.id: kept for kept in self.kept}
+
+    @property
+    def last_batch(self) -> int:
+        return max([0, *self.notes.get(ARRIVED, {}).values(), *(kept.batch for kept in self.kept)])
 
     def tags_of(self, image: int) -> list[str]:
         """The paths given to the image, sorted, without the parents that they imply."""
@@ -226,7 +233,7 @@ def replay(before: Edits, after: Edits, onto: Edits) -> Edits:
     absent = [edits.absent or _NOTHING for edits in (before, after, onto)]
     return Edits(
         kept,
-        without(removed, np.concatenate([NO_IMAGES, *(cluster.members for cluster in kept)])),
+        without(removed, np.concatenate([NO_IMAGES, *(each.members for each in kept if not each.name_only)])),
         _updated(onto.tags, tags),
         _updated(onto.notes, notes),
         replay_mapping(before.values, after.values, onto.values),
@@ -254,22 +261,14 @@ def _replay_tag(was: Tag | None, now: Tag | None, theirs: Tag | None) -> Tag | N
 
 
 def _same(one: Kept, other: Kept) -> bool:
-    fields = ("name", "pinned", "edited", *ROLES)
-    return one is other or all(np.array_equal(getattr(one, name), getattr(other, name)) for name in fields)
+    return one is other or all(np.array_equal(value, getattr(other, name)) for name, value in vars(one).items())
 
 
 def _replay_cluster(was: Kept, now: Kept, theirs: Kept) -> Kept:
     found, shared, placed = (_replay_images(*(getattr(kept, role) for kept in (was, now, theirs))) for role in ROLES)
     shared = without(shared, placed)
-    return Kept(
-        theirs.id,
-        now.name if now.name != was.name else theirs.name,
-        without(without(found, placed), shared),
-        shared,
-        placed,
-        now.pinned if now.pinned != was.pinned else theirs.pinned,
-        now.edited if now.edited != was.edited else theirs.edited,
-    )
+    changed = {name: value for name, value in vars(now).items() if name not in ROLES and value != getattr(was, name)}
+    return replace(theirs, **changed, found=without(without(found, placed), shared), shared=shared, placed=placed)
 
 
 def _replay_images(was: Indices, now: Indices, theirs: Indices) -> Indices:

@@ -10,7 +10,7 @@ import numpy as np
 from msnn_gui.clustering.result import Indices
 from msnn_gui.errors import UserError
 from msnn_gui.project import storage, upgrade
-from msnn_gui.project.edits import NO_IMAGES, Edits, replay
+from msnn_gui.project.edits import ARRIVED, NO_IMAGES, Edits, replay
 from msnn_gui.project.image_identity import Roster, landmarks_of
 from msnn_gui.project.settings import Settings
 from msnn_gui.project.storage import SUFFIX, Head, History, Saved
@@ -38,6 +38,12 @@ class Gathered:
         self.settings = upgrade.settings_of(saved, roster)
         self.known = {digest for _, digest in saved.listing.entries} | {roster.entries[i][1] for i in table[table >= 0]}
         self.history = saved.history
+        if self.edits.kept:
+            new = np.setdiff1d(np.arange(roster.present), table).tolist()
+            if saved.format == 1:  # which lists only the images that were edited
+                new = [i for i in new if not storage.is_older(saved.folder / roster.entries[i][0], saved.path)]
+                new = new if saved.folder == roster.folder else []
+            self.edits = self.edits.with_notes(ARRIVED, dict.fromkeys(new, self.edits.last_batch + 1))
         if saved.format > 1:
             self.unseen = np.setdiff1d(np.arange(roster.present), np.delete(table, saved.unseen)).astype(np.int32)
         if saved.format == 1 or (saved.folder != roster.folder and _has_left(saved)):

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.errors import UserError
-from msnn_gui.project.arrangement import Arrangement, Group
+from msnn_gui.project.arrangement import Arrangement, Group, given_names
 from msnn_gui.project.edits import NO_IMAGES, Edits, Kept, new_id, united, without
 
 LONGEST_NAME = 200
@@ -16,8 +16,21 @@ LONGEST_NAME = 200
 
 def rename(arrangement: Arrangement, group: Group, name: str) -> Edits:
     """An empty name brings the automatic one back."""
+    earlier = arrangement.edits.by_id.get(group.id)
+    if arrangement.focused and (earlier is None or earlier.name_only):
+        return name_part(arrangement.edits.without_clusters(group.id), group.members, name)
+    if earlier is not None and earlier.name_only and not _tidy(name):
+        return arrangement.edits.without_clusters(group.id)
     kept = replace(_keep(arrangement, [group]), name=_tidy(name), edited=True)
-    return _ready_for(arrangement, [group]).with_clusters(kept)
+    return arrangement.edits.with_clusters(kept)
+
+
+def name_part(edits: Edits, members: Indices, name: str) -> Edits:
+    """Name a part or a parent of other clusters, wherever it appears. No image changes its cluster."""
+    earlier = given_names(edits, [members])[0]
+    edits = edits.without_clusters(earlier.id) if earlier else edits
+    part = Kept(name=_tidy(name), shared=members, edited=True, name_only=True, batch=edits.last_batch)
+    return edits.with_clusters(part) if part.name else edits
 
 
 def pin(arrangement: Arrangement, groups: Sequence[Group]) -> Edits:
@@ -33,7 +46,7 @@ def unpin(arrangement: Arrangement, groups: Sequence[Group]) -> Edits:
 
 
 def release(arrangement: Arrangement, groups: Sequence[Group]) -> Edits:
-    """Forget the groups' names, pins and corrections, and leave their images to the clusterer."""
+    """Forget the groups' names, pins and corrections, and leave tfirst images to the clusterer."""
     return arrangement.edits.without_clusters(*(group.id for group in groups))
 
 
@@ -57,10 +70,10 @@ def split(arrangement: Arrangement, group: Group, parts: Sequence[ArrayLike]) ->
     if len(pieces) < 2:
         raise UserError(f"“{group.name}” cannot be split that way: all its images would stay together.")
     old = arrangement.edits.by_id.get(group.id) or Kept()
-    unseen = without(old.members, group.members)
-    heir = Kept(old.id, old.name, placed=united(pieces[0], unseen), pinned=old.pinned, edited=True)
+    unseen = NO_IMAGES if old.name_only else without(old.members, group.members)
+    first = Kept(old.id, old.name, placed=united(pieces[0], unseen), pinned=old.pinned, edited=True)
     others = (Kept(placed=piece, edited=True) for piece in pieces[1:])
-    return arrangement.edits.without_images(group.members).with_clusters(heir, *others)
+    return arrangement.edits.without_images(group.members).with_clusters(first, *others)
 
 
 def move(arrangement: Arrangement, images: ArrayLike, target: Group) -> Edits:
@@ -107,7 +120,7 @@ def _keep(arrangement: Arrangement, groups: Sequence[Group]) -> Kept:
     shown = np.concatenate([group.members for group in groups])
     # Under a focus the groups are parts of a larger cluster, whose other members must not be drawn in.
     placed = united(shown if arrangement.focused else NO_IMAGES, *(kept.placed for kept in earlier))
-    automatic = without(united(shown, *(kept.members for kept in earlier)), placed)
+    automatic = without(united(shown, *(kept.members for kept in earlier if not kept.name_only)), placed)
     images, times = np.unique(shown, return_counts=True)
     found = without(automatic, images[arrangement.group_counts[images] > times])
     return Kept(
@@ -118,6 +131,7 @@ def _keep(arrangement: Arrangement, groups: Sequence[Group]) -> Kept:
         placed,
         any(kept.pinned for kept in earlier),
         any(kept.edited for kept in earlier),
+        batch=arrangement.edits.last_batch,
     )
 
 

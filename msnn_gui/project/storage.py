@@ -14,7 +14,19 @@ import numpy as np
 from msnn_gui.clustering.result import Indices, check_controls
 from msnn_gui.collection.model import CaptionChoice
 from msnn_gui.errors import UserError
-from msnn_gui.project.edits import CAPTION, LOWEST_ID, NO_IMAGES, ROLES, STARS, Edits, Kept, Tag, united, without
+from msnn_gui.project.edits import (
+    ARRIVED,
+    CAPTION,
+    LOWEST_ID,
+    NO_IMAGES,
+    ROLES,
+    STARS,
+    Edits,
+    Kept,
+    Tag,
+    united,
+    without,
+)
 from msnn_gui.project.image_identity import Entry, Listing, Roster
 from msnn_gui.project.settings import Settings
 
@@ -210,15 +222,16 @@ def _saved(data: dict[str, Any], head: Head) -> Saved:
     def cluster(each: dict[str, Any]) -> Kept:
         found, shared, placed = (images(each[role]) for role in ROLES)
         members = without(found, united(shared, placed)), without(shared, placed), placed
-        marks = _typed(each["pinned"], bool), _typed(each["edited"], bool)
-        return Kept(_typed(each["id"], int), _typed(each["name"], str), *members, *marks)
+        marks = _typed(each["pinned"], bool), _typed(each["edited"], bool), _typed(each.get("name_only", False), bool)
+        batch = _typed(each.get("batch", 0), int)
+        return Kept(_typed(each["id"], int), _typed(each["name"], str), *members, *marks, batch)
 
     def tag(each: dict[str, Any]) -> Tag:
         marks = _typed(each["exclusive"], bool), _typed(each["key"], int)
         return Tag(images(each["images"]), images(each["rejected"]), *marks)
 
     def notes(topic: str, each: dict[str, Any]) -> dict[int, Any]:
-        kind = {STARS: int, CAPTION: str}.get(topic)
+        kind = {STARS: int, ARRIVED: int, CAPTION: str}.get(topic)
         numbers = images([*map(int, _typed(each, dict))]).tolist()
         return dict(zip(numbers, (_typed(note, kind) if kind else note for note in each.values()), strict=True))
 

@@ -11,7 +11,7 @@ from msnn_gui.clustering.result import Cluster, Clustering, Evidence
 from msnn_gui.errors import UserError
 from msnn_gui.project import operations as do
 from msnn_gui.project.arrangement import Arranger, Focus
-from msnn_gui.project.edits import Edits, replay
+from msnn_gui.project.edits import ARRIVED, Edits, replay
 
 COUNT = 30
 A, B, C = range(10), range(10, 20), range(20, 28)
@@ -67,7 +67,7 @@ def test_a_merge_keeps_the_typed_name_and_is_judged_anew():
     named = show(do.rename(START, THIRD, "Mine"))
     merged = show(do.merge(named, [named.groups[0], named.groups[2]]))
     assert seen(merged) == {"Mine": [*A, *C], "auto 10": [*B]}
-    assert merged.groups[0].sources == ("words",)
+    assert merged.groups[-1].sources == ("words",)
 
 
 def test_a_split_stays_split():
@@ -92,12 +92,41 @@ def test_removing_from_one_of_two_clusters_leaves_the_other():
     assert seen(show(do.rename(overlapping, overlapping.groups[0], "Mine"), *sets))["auto 10"] == [*B]
 
 
-def test_a_part_named_under_a_focus_leaves_the_whole():
-    edits = do.rename(START, FIRST, "Whole")
-    inside = show(edits, range(4), range(4, 10), focus=Focus(FIRST.members, edits))
-    assert sorted(seen(inside).values()) == [[*range(4)], [*range(4, 10)]]
-    after = seen(show(do.rename(inside, inside.groups[0], "Part")))
-    assert (after["Part"], after["Whole"]) == ([*range(4)], [*range(4, 10)])
+def test_a_name_follows_its_cluster_however_much_it_grows():
+    edits = do.rename(show(None, range(5), range(5, 10)), show(None, range(5)).groups[0], "Mine")
+    edits = edits.with_notes(ARRIVED, dict.fromkeys(range(10, 30), 1))
+    assert seen(show(edits, [*range(5), *range(10, 30)], range(5, 10)))["Mine"] == [*range(5), *range(10, 30)]
+    assert seen(show(edits, range(30)))["Mine"] == [*range(5)]  # joined with images that it was once told from
+    assert seen(show(edits, range(4), [4, *range(10, 30)]))["Mine"] == [*range(5)]  # one stray names nothing
+
+
+def test_a_rename_under_a_focus_changes_only_a_name():
+    edits, parts = do.rename(START, FIRST, "Whole"), (range(4), range(4, 13))
+    images = np.arange(13, dtype=np.int32)
+    inside = show(edits, *parts, focus=Focus(images, edits))
+    named = do.rename(inside, inside.groups[1], "Part")
+    assert seen(show(named)) == seen(show(edits))
+    again = show(named, *parts, focus=Focus(images, named))
+    assert seen(again) == {"auto 0": [*range(4)], "Part": [*range(4, 13)]}
+    assert [kept.name for kept in do.rename(again, again.groups[1], "").kept] == ["Whole"]
+
+
+@pytest.mark.parametrize("position", [0, 1, 2])
+def test_a_rename_among_overlapping_clusters_changes_only_a_name(position):
+    sets = (range(12), range(4), range(8, 20))
+    before = show(None, *sets)
+    after = show(do.rename(before, before.groups[position], "Mine"), *sets)
+    assert [group.members.tolist() for group in after.groups] == [[*each] for each in sets]
+    assert after.labels.tolist() == before.labels.tolist()
+
+
+def test_what_is_left_of_a_cluster_is_judged_anew():
+    after = show(do.remove(START, range(7)))
+    assert [(group.name, group.score, group.sources) for group in after.groups] == [
+        ("auto 10", 9.0, ("hsv",)),
+        ("auto 20", 9.0, ("hsv",)),
+        ("auto 7", 4.0, ("words",)),
+    ]
 
 
 @pytest.mark.parametrize(
