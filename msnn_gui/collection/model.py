@@ -1,7 +1,10 @@
 """An opened folder."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from msnn_gui.collection.fields.table import FieldTable
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +69,7 @@ class CaptionReport:
 
     def summary(self, image_count: int) -> str:
         if not self.origins:
-            return "No captions"
+            return f"No captions ({self.unmatched_count:,} not used)" if self.unmatched_count else "No captions"
         origins = [origin if len(self.origins) == 1 else f"{origin} ({count:,})" for origin, count in self.origins]
         captioned = sum(count for _, count in self.origins)
         return f"Captions for {captioned:,} of {image_count:,} images, from {', '.join(origins)}"
@@ -80,4 +83,18 @@ class Collection:
     captions: CaptionReport = CaptionReport()
     choice: CaptionChoice = CaptionChoice()
     raw_twins: dict[str, str] = field(default_factory=dict)  # the RAW file that an image stands for
+    fields: FieldTable = field(default_factory=FieldTable)
+    attached: Mapping[str, list[str]] = field(default_factory=dict)  # by an image's file: its companions
     fingerprint: int = 0  # of the folder's listing when it was opened
+
+    def companions(self, image: int) -> list[str]:
+        """Its sidecars, RAW file and live-photo video, relative to the folder. Two images may share one."""
+        return self.attached.get(self.pictures[image].file, [])
+
+    def with_captions(self, captions: Mapping[int, str]) -> "Collection":
+        if not captions:
+            return self
+        pictures = list(self.pictures)
+        for image, caption in captions.items():
+            pictures[image] = replace(pictures[image], caption=caption)
+        return replace(self, pictures=tuple(pictures))

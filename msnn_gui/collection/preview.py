@@ -7,11 +7,12 @@ from pathlib import Path
 
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.captions.columns import caption_columns
-from msnn_gui.collection.captions.tabular import MEANT_AS_CAPTIONS, keyed_table
+from msnn_gui.collection.captions.tabular import keyed_table
 from msnn_gui.collection.images.formats import TABLE_EXTENSIONS, extension
 from msnn_gui.collection.images.thumbnails import Thumbnails
 from msnn_gui.collection.model import CaptionChoice, CaptionReport, Collection, Picture
 from msnn_gui.collection.opening import open_collection
+from msnn_gui.collection.tables.finding import MEANT_AS_CAPTIONS
 from msnn_gui.collection.tables.keyed import column_named
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress

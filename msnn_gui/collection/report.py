@@ -9,11 +9,12 @@ FORMAT = 1
 
 
 def collection_json(collection: Collection) -> dict[str, Any]:
+    fields = collection.fields
     return {
         "format": FORMAT,
         "images": [
-            {"file": picture.file, "caption": picture.caption, "width": picture.width, "height": picture.height}
-            for picture in collection.pictures
+            {"file": p.file, "caption": p.caption, "width": p.width, "height": p.height, "fields": fields.of(image)}
+            for image, p in enumerate(collection.pictures)
         ],
         "skipped": [{"file": skipped.file, "reason": skipped.reason} for skipped in collection.skipped],
     }

@@ -3,7 +3,7 @@
 import os
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from msnn_gui.collection.captions.forms import READERS
@@ -15,8 +15,26 @@ from msnn_gui.progress import Progress
 # Besides every folder whose name starts with a dot.
 _IGNORED_FOLDERS = frozenset(
     ["__macosx", "@eadir", "@recycle", "#recycle", "#snapshot", "$recycle.bin", "recycler", "system volume information"]
-    + ["lost+found", "@__thumb", "network trash folder"]
+    + ["lost+found", "@__thumb", "network trash folder", "captureone", "nksc_param"]
 )
+# Applications, and the previews that editors keep.
+_IGNORED_BUNDLES = (
+    ".app",
+    ".framework",
+    ".bundle",
+    ".xcassets",
+    ".lrdata",
+    ".lrcat-data",
+    ".imovielibrary",
+    ".fcpbundle",
+)
+# In these, only a folder of originals holds photos.
+_LIBRARIES = (".photoslibrary", ".photolibrary", ".migratedphotolibrary", ".aplibrary", ".cocatalog", ".lrlibrary")
+_ORIGINALS = ("originals", "masters")
+_CACHE_TAG = "CACHEDIR.TAG"
+_ON_WINDOWS_CLOUD = 0x441000  # offline, recall on open, recall on data access
+_ON_MACOS_CLOUD = 0x40000000  # SF_DATALESS
+_IN_THE_CLOUD = "it is in the cloud and not on this disk; download it, then refresh"
 _IGNORED_PREFIXES = ("._", ".trashed-", ".pending-", "~$", ".~lock")
 _SETTLED_NANOSECONDS = 2 * 10**9  # the coarsest clock of a common file system
 
@@ -28,10 +46,25 @@ class Listing:
     folder: Path
     images: dict[str, str] = field(default_factory=dict)  # and files of unknown type, which may be images
     texts: dict[str, str] = field(default_factory=dict)
+    videos: list[str] = field(default_factory=list)  # and Apple's lists of edits: they may belong to an image
     raw_twins: dict[str, str] = field(default_factory=dict)  # the RAW file that an image stands for
     unsettled: set[str] = field(default_factory=set)  # so new that a change might leave the stamp as it is
     chosen_stamp: str = ""  # of the table that the user chose, which may lie anywhere
     skipped: list[Skipped] = field(default_factory=list)
+
+    def stamp(self, file: str, status: os.stat_result) -> str:
+        """The change time catches tools that put the modification time back.
+
+        Nothing in a stamp changes when the folder is moved, except on Windows, whose listings have no file numbers.
+        """
+        if abs(time.time_ns() - status.st_mtime_ns) < _SETTLED_NANOSECONDS:
+            self.unsettled.add(file)
+        identity = status.st_ino or self.folder
+        return f"{status.st_size} {identity} {status.st_mtime_ns} {status.st_ctime_ns} {file}"
+
+    def size_of(self, image: str) -> int:
+        """In bytes."""
+        return int(self.images[image].split(" ", 1)[0])
 
     def fingerprint(self) -> int:
         """Within one process, equal for two listings if no file was added, removed or changed."""
@@ -53,10 +86,15 @@ def walk(folder: Path, progress: Progress, chosen_table: Path | None = None) -> 
     walker.descend("", os.path.realpath(folder))
     walker.follow_links()
     _pair_raw_files(walker.listing)
-    if chosen_table:
+    return with_chosen_table(walker.listing, chosen_table)
+
+
+def with_chosen_table(listing: Listing, table: Path | None) -> Listing:
+    listing = replace(listing, unsettled=set(listing.unsettled))
+    if table:
         with suppress(OSError):
-            walker.listing.chosen_stamp = walker.stamp(str(chosen_table), chosen_table.stat())
-    return walker.listing
+            listing.chosen_stamp = listing.stamp(str(table), table.stat())
+    return listing
 
 
 class _Walker:
@@ -66,7 +104,6 @@ class _Walker:
         self._progress = progress
         self._seen: set[str] = set()  # real paths of folders, and of images reached through links
         self._above = {str(parent) for parent in folder.resolve().parents}
-        self._now = time.time_ns()
 
     def descend(self, prefix: str, real_path: str) -> None:
         pending = [(prefix, real_path)]
@@ -76,10 +113,15 @@ class _Walker:
                 continue
             self._seen.add(real_path)
             try:
+                if prefix and Path(real_path, _CACHE_TAG).exists():
+                    continue
+                is_library = real_path.lower().endswith(_LIBRARIES)
                 with os.scandir(real_path) as entries:
                     for count, entry in enumerate(entries):
                         if count % 1000 == 0:
                             self._progress.report("Finding images", len(self.listing.images))
+                        if is_library and entry.name.lower() not in _ORIGINALS:
+                            continue
                         if entry.is_symlink():
                             self._links.append((prefix + entry.name, entry))
                         elif not entry.is_dir():
@@ -107,19 +149,13 @@ class _Walker:
                 self._seen.add(str(target))
                 self._add(file, link)
 
-    def stamp(self, file: str, status: os.stat_result) -> str:
-        """The change time catches tools that put the modification time back.
-
-        Nothing in a stamp changes when the folder is moved, except on Windows, whose listings have no file numbers.
-        """
-        if abs(self._now - status.st_mtime_ns) < _SETTLED_NANOSECONDS:
-            self.listing.unsettled.add(file)
-        identity = status.st_ino or self.listing.folder
-        return f"{identity} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {file}"
-
     def _add(self, file: str, entry: os.DirEntry[str]) -> None:
         name = entry.name
         kind = formats.extension(name)
+        if kind in formats.COMPANION_EXTENSIONS:
+            self.listing.videos.append(file)
+        if kind == "icloud" and formats.looks_like_image_name(original := formats.without_extension(name)):
+            self.listing.skipped.append(Skipped(file.removesuffix(name) + original.removeprefix("."), _IN_THE_CLOUD))
         if name.startswith(_IGNORED_PREFIXES) or kind in formats.IGNORED_EXTENSIONS or name.endswith("~"):
             return
         try:
@@ -128,9 +164,12 @@ class _Walker:
             if kind in formats.IMAGE_EXTENSIONS:
                 self.listing.skipped.append(Skipped(file, "a broken link" if entry.is_symlink() else os_reason(error)))
             return
-        if entry.is_file():
+        if _is_placeholder(status):
+            if kind in formats.IMAGE_EXTENSIONS or may_hold_captions(file):
+                self.listing.skipped.append(Skipped(file, _IN_THE_CLOUD))
+        elif entry.is_file():
             files = self.listing.texts if may_hold_captions(file) else self.listing.images
-            files[file] = self.stamp(file, status)
+            files[file] = self.listing.stamp(file, status)
         elif kind in formats.IMAGE_EXTENSIONS:
             self.listing.skipped.append(Skipped(file, "not a regular file"))
 
@@ -141,7 +180,13 @@ def may_hold_captions(file: str) -> bool:
 
 
 def _is_ignored_folder(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _IGNORED_FOLDERS or name.endswith(".lrdata")
+    return name.startswith(".") or name.lower() in _IGNORED_FOLDERS or name.lower().endswith(_IGNORED_BUNDLES)
+
+
+def _is_placeholder(status: os.stat_result) -> bool:
+    """Reading such a file would download it."""
+    flags, attributes = getattr(status, "st_flags", 0), getattr(status, "st_file_attributes", 0)
+    return bool(flags & _ON_MACOS_CLOUD or attributes & _ON_WINDOWS_CLOUD)
 
 
 def _pair_raw_files(listing: Listing) -> None:

@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pytest
 
-from msnn_gui.collection.captions import cached as remembered
+from msnn_gui.collection import describing
 from msnn_gui.collection.images.thumbnails import Thumbnails, thumbnail_of
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.errors import Cancelled, UserError
@@ -47,7 +47,7 @@ def test_an_edit_is_never_missed(folder, captions):
 def test_unchanged_captions_are_not_read_again(folder, monkeypatch):
     folder.images("a.jpg", "b.jpg").write("captions.csv", "file,caption\na.jpg,ünï\nx.jpg,lost")
     first = folder.open()
-    monkeypatch.delattr(remembered, "find_captions")
+    monkeypatch.delattr(describing, "find_captions")
     second = folder.open()
     assert (second.pictures, second.captions) == (first.pictures, first.captions)
 

@@ -2,27 +2,23 @@
 
 import re
 
-from msnn_gui.collection.images.formats import looks_like_image_name
-from msnn_gui.collection.tables.keyed import KeyedTable, cell, is_file_heading, plain_heading
+from msnn_gui.collection.captions.description import is_no_caption
+from msnn_gui.collection.captions.prompts import without_json
+from msnn_gui.collection.tables.headings import (
+    BLANKS,
+    CAPTION_HEADINGS,
+    CAPTION_LIKE,
+    is_about_other,
+    is_file_heading,
+    plain_heading,
+)
+from msnn_gui.collection.tables.keyed import KeyedTable, cell
 from msnn_gui.collection.text import joined
 
-_CAPTION = r"captions?|bildunterschrift|légende|leyenda|legenda|didascalia|подпись|キャプション"
-_DESCRIPTION = (
-    r"descriptions?|desc|text|sentences?|prompt|alt|alt text|caption abstract|beschreibung|descripción|descrição"
-    r"|descrizione|beschrijving|opis|описание|描述|说明|説明|설명"
-)
-_TITLE_OR_KEYWORDS = r"title|headline|keywords?|tags?|subject|titel|titre|título|titolo|stichwörter|标题|タイトル"
-# The first of these that any heading fits decides, and all the columns that fit it are joined.
-_HEADINGS = [
-    re.compile(rf"(image |img |photo )?({words})( \d+)?")
-    for words in (_CAPTION, f"{_DESCRIPTION}|{_TITLE_OR_KEYWORDS}", "comments?")
-]
-_CAPTION_LIKE = re.compile(rf"\b({_CAPTION}|{_DESCRIPTION})\b")
 _OTHER_FACTS = re.compile(
     r"\b(labels?|class(es)?|category|cluster|group|split|id|url|date|time|author|artist|photographer|creator|credit"
     r"|licen[cs]e|copyright|source|camera|lens|model|location|status|reason|hash)\b"
 )
-_BLANKS = frozenset(["nan", "NaN", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-", "?"])
 _CAPTION_FILE = re.compile(r"caption|token|descri|prompt", re.IGNORECASE)
 _PROSE = re.compile(r"[^\W\d]\W? [^\W\d]|[\u0e00-\u0eff\u3040-\u9fff]{3}")  # two words, or a script without spaces
 
@@ -34,12 +30,14 @@ def caption_columns(table: KeyedTable, was_chosen: bool) -> tuple[list[int], lis
     """
     values = {n: table.values(n) for n in range(len(table.headings)) if n != table.file_column}
     texts = {n: plain_heading(table.headings[n]) for n in values if any(map(_is_text, values[n]))}
-    for pattern in _HEADINGS:
+    for pattern in CAPTION_HEADINGS:
         if named := [n for n, heading in texts.items() if pattern.fullmatch(heading)]:
             return named, []
-    candidates = [n for n, heading in texts.items() if _CAPTION_LIKE.search(heading)]
+    candidates = [n for n, heading in texts.items() if CAPTION_LIKE.search(heading)]
+    candidates = [n for n in candidates if not is_about_other(table.headings[n])]
     if not candidates:
         candidates = [n for n, name in texts.items() if not _OTHER_FACTS.search(name) and not is_file_heading(name)]
+        candidates = [n for n in candidates if not is_about_other(table.headings[n])]
         if was_chosen:
             candidates = candidates or list(texts)
         elif not _CAPTION_FILE.search(table.path.name):
@@ -53,19 +51,32 @@ def caption_columns(table: KeyedTable, was_chosen: bool) -> tuple[list[int], lis
 def says_captions(table: KeyedTable) -> bool:
     """Whether its name or a heading says so, and not just the look of its text."""
     headings = map(plain_heading, table.headings)
-    named = (_CAPTION_LIKE.search(text) or any(known.fullmatch(text) for known in _HEADINGS) for text in headings)
+    named = (CAPTION_LIKE.search(text) or any(known.fullmatch(text) for known in CAPTION_HEADINGS) for text in headings)
     return bool(_CAPTION_FILE.search(table.path.name)) or any(named)
 
 
 def caption_in(table: KeyedTable, rows: list[list[str]], columns: list[int]) -> str:
     """Cells beyond the last column are the rest of a caption whose commas were not quoted."""
     last = len(table.headings) - 1
-    cells = (", ".join(filter(None, row[n:])) if n == last else cell(row, n) for row in rows for n in columns)
-    return joined(text for text in cells if text not in _BLANKS)
+    cells = [", ".join(filter(None, row[n:])) if n == last else cell(row, n) for row in rows for n in columns]
+    # A row that lacks a separator has its caption after the number in the cell before.
+    if (
+        columns == [last]
+        and not all(cells)
+        and 2 * sum(map(str.isdigit, numbers := table.values(last - 1))) > len(numbers)
+    ):
+        cells = [text or _after_number(row, last) for text, row in zip(cells, rows, strict=True)]
+    texts = (without_json(text) for text in cells if text not in BLANKS)
+    return joined(text for text in texts if not is_no_caption(text))
+
+
+def _after_number(row: list[str], last: int) -> str:
+    found = re.fullmatch(r"\d+\s+(\D.* .*)", row[-1]) if len(row) == last > 1 else None
+    return found[1] if found else ""
 
 
 def _is_text(value: str) -> bool:
-    is_reference = " " not in value and (looks_like_image_name(value) or "://" in value)
+    is_reference = all(is_no_caption(part.strip(" '\"[]")) for part in re.split("[,\n]", value[:1000]))
     return not is_reference and not re.fullmatch(r"[\d\s.,:/eET%+-]*\d[\d\s.,:/%Z]*", value[:100])
 
 

@@ -1,81 +1,132 @@
-"""Captions inside an image file. Their result is cached: after a change here, raise the versions in reading.py."""
+"""Metadata inside an image file. It is cached: after a change here, raise the versions in images/reading.py."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from PIL import Image, IptcImagePlugin
-from PIL.ExifTags import IFD, Base
+from PIL.ExifTags import GPS, IFD, Base
 
-from msnn_gui.collection.captions.description import Description, caption_of
+from msnn_gui.collection.captions.description import Metadata, camera_name, merged
+from msnn_gui.collection.captions.prompts import SETTINGS, prompt_in
 from msnn_gui.collection.captions.xmp import read_xmp
 from msnn_gui.collection.text import to_text
 
-_GENERATOR_SETTINGS = re.compile(r"Negative prompt:|(?:^|\s)Steps: ?\d")
-_MACHINE_NOTES = re.compile(r"[={}]|:.*;|^[!-~]*$")  # what phones and apps leave in the user's comment
+# What phones, encoders and apps leave in a comment.
+_MACHINE_NOTES = re.compile(
+    r"""[={}\x00-\x08\x0e-\x1f]|:.*;|^[!-~]*$|\bv?\d+\.\d|\b(jpe?g|ijg|encoder|codec|library|quality)\b|©|\(c\)
+    |^(created|generated|compressed|optimi[sz]ed|converted|resized|cropped|edited|processed|made|scanned)
+      \ (with|by|on|using)
+    |^(copyright|creator|software|file\ source)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
-def _generator(image: Image.Image, exif: Image.Exif) -> Description:
+def _generator(image: Image.Image, exif: Image.Exif) -> Metadata:
     comment = _user_comment(exif)
-    parameters = _text(image.info.get("parameters")) or (comment if _GENERATOR_SETTINGS.search(comment) else "")
-    return Description(text=_GENERATOR_SETTINGS.split(parameters)[0])
+    texts = [_text(image.info.get(key)) for key in ("parameters", "prompt", "invokeai_metadata", "sd-metadata")]
+    texts += [comment] * bool(SETTINGS.search(comment) or comment.startswith("{"))
+    return {"description": next(filter(None, map(prompt_in, texts)), "")}
 
 
-def _xmp(image: Image.Image, exif: Image.Exif) -> Description:
-    packet = image.info.get("xmp")
-    return read_xmp(_text(packet)) if packet else Description()
+def _xmp(image: Image.Image, exif: Image.Exif) -> Metadata:
+    return read_xmp(packet) if (packet := _packet(image)) else {}
 
 
-def _iptc(image: Image.Image, exif: Image.Exif) -> Description:
+def _iptc(image: Image.Image, exif: Image.Exif) -> Metadata:
     fields = IptcImagePlugin.getiptcinfo(image) or {}  # type: ignore[arg-type]
-    keywords = fields.get((2, 25)) or []
-    return Description(
-        _text(fields.get((2, 5)) or fields.get((2, 105))),
-        _text(fields.get((2, 120))),
-        tuple(map(_text, keywords if isinstance(keywords, list) else [keywords])),
-    )
+
+    def texts(number: int) -> list[str]:
+        value = fields.get((2, number), b"")
+        return [_text(item) for item in (value if isinstance(value, list) else [value])]
+
+    numbers = {"description": 120, "creator": 80, "rights": 116, "city": 90, "country": 101}
+    said: Metadata = {name: "; ".join(texts(number)) for name, number in numbers.items()}
+    return said | {"title": texts(5)[0] or texts(105)[0], "keywords": texts(25), "dated": texts(55)[0]}
 
 
-def _exif(image: Image.Image, exif: Image.Exif) -> Description:
-    return Description(text=_latin_text(exif.get(Base.ImageDescription)))
+def _exif(image: Image.Image, exif: Image.Exif) -> Metadata:
+    tags = {"note": Base.ImageDescription, "creator": Base.Artist, "rights": Base.Copyright}
+    said: Metadata = {name: _latin_text(exif.get(tag)) for name, tag in tags.items()}
+    camera = camera_name(_latin_text(exif.get(Base.Make)), _latin_text(exif.get(Base.Model)))
+    return said | {"camera": camera, "make": _latin_text(exif.get(Base.Make)), "rating": _number(exif.get(Base.Rating))}
 
 
-def _windows(image: Image.Image, exif: Image.Exif) -> Description:
+def _exposure(image: Image.Image, exif: Image.Exif) -> Metadata:
+    tags = exif.get_ifd(IFD.Exif)
+    taken = _text(tags.get(Base.DateTimeOriginal) or exif.get(Base.DateTimeOriginal)).strip("\0 ")
+    return {
+        "taken": taken or _text(tags.get(Base.DateTimeDigitized)),
+        "lens": _latin_text(tags.get(Base.LensModel)),
+        "iso": _number(tags.get(Base.ISOSpeedRatings) or None),
+        "focal length": _number(tags.get(Base.FocalLength) or None),
+    }
+
+
+def _position(image: Image.Image, exif: Image.Exif) -> Metadata:
+    gps = exif.get_ifd(IFD.GPSInfo)
+
+    def degrees(size: int, side: int) -> str:
+        parts = gps[size] if isinstance(gps[size], tuple) else [gps[size]]
+        total = sum(float(part) / 60**n for n, part in enumerate(parts) if n == 0 or part == part)  # 0/0 seconds
+        return _number(-abs(total) if _text(gps.get(side)).startswith(("S", "W")) else total)
+
+    if GPS.GPSLatitude not in gps:
+        return {}
+    return {
+        "latitude": degrees(GPS.GPSLatitude, GPS.GPSLatitudeRef),
+        "longitude": degrees(GPS.GPSLongitude, GPS.GPSLongitudeRef),
+    }
+
+
+def _windows(image: Image.Image, exif: Image.Exif) -> Metadata:
     tags = (Base.XPTitle, Base.XPComment, Base.XPSubject, Base.XPKeywords)
     title, comment, subject, keywords = (bytes(exif.get(tag, b"")).decode("utf-16-le", "ignore") for tag in tags)
-    return Description(title, comment or subject, tuple(keywords.split(";")))
+    return {"title": title, "description": comment or subject, "keywords": keywords.split(";")}
 
 
-def _png(image: Image.Image, exif: Image.Exif) -> Description:
-    return Description(_latin_text(image.info.get("Title")), _latin_text(image.info.get("Description")))
+def _png(image: Image.Image, exif: Image.Exif) -> Metadata:
+    keys = {"title": "Title", "description": "Description", "creator": "Author", "dated": "Creation Time"}
+    return {name: _latin_text(image.info.get(key)) for name, key in keys.items()}
 
 
-def _comment(image: Image.Image, exif: Image.Exif) -> Description:
-    comment = _user_comment(exif).strip("\0 ")
-    return Description(text="" if _MACHINE_NOTES.search(comment) or _GENERATOR_SETTINGS.search(comment) else comment)
+def _comment(image: Image.Image, exif: Image.Exif) -> Metadata:
+    comments = (_user_comment(exif), _text(image.info.get("comment")), _latin_text(image.info.get("Comment")))
+    meant = (text for text in comments if not _MACHINE_NOTES.search(text.strip("\0 \n")) and not SETTINGS.search(text))
+    return {"comment": next(meant, "")}
 
 
-READERS = (_generator, _xmp, _iptc, _exif, _windows, _png, _comment)  # the most trusted first
+READERS = (_generator, _exposure, _xmp, _iptc, _exif, _position, _windows, _png, _comment)  # the most trusted first
 
 
-def embedded_caption(image: Image.Image, exif: Image.Exif) -> str:
-    def descriptions() -> Iterator[Description]:
-        for read in READERS:
-            with suppress(Exception):  # one broken block of metadata costs neither the others nor the image
-                yield read(image, exif)
+def embedded_metadata(image: Image.Image, exif: Image.Exif) -> tuple[Metadata, str]:
+    """All that the image says of itself, and its XMP packet. The image must still be open."""
+    found = []
+    for read in READERS:
+        with suppress(Exception):  # one broken block of metadata costs neither the others nor the image
+            found.append(read(image, exif))
+    return merged(found), _packet(image)
 
-    camera = [_text(exif.get(tag)).strip("\0 ") for tag in (Base.Make, Base.Model)]
-    return caption_of(descriptions(), [*camera, " ".join(camera)])
+
+def _packet(image: Image.Image) -> str:
+    return _text(image.info.get("xmp"))
+
+
+def _number(value: Any) -> str:
+    value = value[0] if isinstance(value, tuple) else value
+    return "" if value is None or value != value else f"{float(value):.10g}"
 
 
 def _text(value: object) -> str:
-    return to_text(value.rstrip(b"\0")) if isinstance(value, bytes) else value if isinstance(value, str) else ""
+    if isinstance(value, bytes):
+        return to_text(value) if (value := value.rstrip(b"\0")) else ""
+    return value if isinstance(value, str) else ""
 
 
 def _latin_text(value: object) -> str:
     """Pillow reads as Latin-1 some fields that programs fill with UTF-8 or a local encoding."""
     with suppress(UnicodeEncodeError):
-        value = value.encode("latin-1") if isinstance(value, str) else value
+        value = value.encode("latin-1") if isinstance(value, str) and not value.isascii() else value
     return _text(value)
 
 

@@ -14,6 +14,8 @@ import pi_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
+from msnn_gui.collection.captions.description import Metadata
+from msnn_gui.collection.captions.embedded import embedded_metadata
 from msnn_gui.collection.images import tones
 from msnn_gui.collection.images.formats import (
     PILLOW_FORMATS,
@@ -64,8 +66,8 @@ class Decoded:
     image: Image.Image  # RGB, upright, reduced
     width: int  # upright, at full size
     height: int
-    source: Image.Image  # closed, but with its metadata
-    exif: Image.Exif
+    metadata: Metadata
+    xmp: str  # the packet inside the file, if any
 
 
 def decode(path: Path, longest_side: int) -> NDArray[np.uint8]:
@@ -147,14 +149,17 @@ def _reduced(
         image = tones.resizable(source).resize(size, Image.Resampling.BICUBIC, box, reducing_gap=3)
         # Read after loading: the TIFF and HEIF decoders turn the pixels themselves, and then drop the tag.
         exif = _exif(source)
+        metadata, xmp = embedded_metadata(
+            source, source.info.get("raw_exif") or exif
+        )  # TIFF's are read from the open file
         source.close()
     image = tones.as_shown(image, source.info.get("icc_profile"))
     width, height = full_size or stored
     orientation = exif.get(ExifTags.Base.Orientation, orientation)
-    if orientation in _TURNS:
+    if isinstance(orientation, int) and orientation in _TURNS:
         image = image.transpose(_TURNS[orientation])
         width, height = (height, width) if orientation >= 5 else (width, height)
-    return Decoded(image, width, height, source, exif)
+    return Decoded(image, width, height, metadata, xmp)
 
 
 def _exif(image: Image.Image) -> Image.Exif:

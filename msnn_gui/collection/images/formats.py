@@ -18,9 +18,11 @@ IMAGE_EXTENSIONS = (
     | UNSUPPORTED_EXTENSIONS
     | _set_of("jpe jfif mpo png apng webp gif bmp tif tiff avif jp2 j2k ppm pgm pbm pnm psd qoi tga")
 )
-TABLE_EXTENSIONS = _set_of("txt json csv tsv tab psv xlsx xlsm jsonl ndjson token")
+TABLE_EXTENSIONS = _set_of("txt json csv tsv tab psv xlsx xlsm jsonl ndjson token parquet")
+# A live photo's video, and the list of edits that an iPhone keeps.
+COMPANION_EXTENSIONS = _set_of("mov mp4 aae")
 # Never looked into: backups and partial downloads of images, and what commonly lies among them in bulk.
-IGNORED_EXTENSIONS = _set_of("bak tmp part crdownload thm jpg_original aae mov mp4 npy npz xml md pdf html")
+IGNORED_EXTENSIONS = _set_of("bak tmp part crdownload thm jpg_original aae mov mp4 npy npz xml md pdf html icloud")
 
 
 def extension(file: str) -> str:

@@ -1,13 +1,13 @@
-"""Read each image once: its digest, size, embedded caption and thumbnail."""
+"""Read each image once: its digest, size, metadata and thumbnail."""
 
 import heapq
+import json
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.captions.embedded import embedded_caption
 from msnn_gui.collection.images import thumbnails
 from msnn_gui.collection.images.decode import Unreadable, contents, decode_contents
 from msnn_gui.collection.images.formats import IMAGE_EXTENSIONS, extension, starts_like_image
@@ -17,10 +17,10 @@ from msnn_gui.progress import Progress, parallel_map, spans
 
 OnPictures = Callable[[Sequence[Picture]], None]
 
-# A record is "digest width height caption", or "! reason" for a skipped file, or empty for a file that is no image.
+# A record is "digest width height metadata", or "! reason" for a skipped file, or empty for a file that is no image.
 # It is kept under the file's stamp, which saves reading it, and under its digest, which saves decoding a renamed copy.
-_BY_STAMP = "file-1"
-_BY_DIGEST = "image-1"
+_BY_STAMP = "file-2"
+_BY_DIGEST = "image-2"
 _BATCH_SECONDS = 0.25
 _SLICE = 20_000
 
@@ -33,9 +33,10 @@ class _Read(NamedTuple):
 
 def read_images(
     listing: Listing, cache: Cache, progress: Progress, on_pictures: OnPictures | None = None
-) -> tuple[list[Picture], list[Skipped]]:
-    """Pictures are sorted by file, and carry their embedded captions. What is done before a cancel is kept."""
+) -> tuple[list[Picture], dict[str, bytes], list[Skipped]]:
+    """Pictures sorted by file, the metadata of each digest as JSON, and the rest. Work before a cancel is kept."""
     pictures: list[Picture] = []
+    metadata: dict[str, bytes] = {}
     skipped: list[Skipped] = []
 
     def accept(records: Iterable[tuple[str, bytes]]) -> None:
@@ -44,8 +45,9 @@ def read_images(
             if record.startswith(b"!"):
                 skipped.append(Skipped(file, record[2:].decode()))
             elif record:
-                digest, width, height, caption = record.decode().split(" ", 3)
-                pictures.append(Picture(file, digest, int(width), int(height), caption))
+                digest, width, height, said = record.split(b" ", 3)
+                pictures.append(Picture(file, digest.decode(), int(width), int(height)))
+                metadata[pictures[-1].digest] = said
         if on_pictures and len(pictures) > start:
             on_pictures(pictures[start:])
 
@@ -69,7 +71,7 @@ def read_images(
     finally:
         _store(batch, listing, cache)
     pictures.sort(key=lambda picture: picture.file)
-    return pictures, skipped
+    return pictures, metadata, skipped
 
 
 def _in_order(files: list[str]) -> list[str]:
@@ -92,12 +94,12 @@ def _read(listing: Listing, cache: Cache, file: str) -> _Read:
             if record := cache.get(_BY_DIGEST, digest):
                 return _Read(record)
             decoded = decode_contents(data, path, thumbnails.SIDE)
+            record = f"{digest} {decoded.width} {decoded.height} {json.dumps(decoded.metadata)}"
+            return _Read(record.encode(), thumbnails.encode(decoded.image))
     except Unreadable as error:
         return _Read(f"! {error.reason}".encode(errors="replace"), lasting=error.lasting)
-    record = f"{digest} {decoded.width} {decoded.height} {embedded_caption(decoded.source, decoded.exif)}".encode(
-        errors="replace"
-    )
-    return _Read(record, thumbnails.encode(decoded.image))
+    except Exception as error:  # no fault in one file may stop the folder
+        return _Read(f"! it could not be read ({error!r})".encode(errors="replace"), lasting=False)
 
 
 def _store(batch: dict[str, _Read], listing: Listing, cache: Cache) -> None:

@@ -13,6 +13,7 @@ from msnn_gui.collection.limits import MAX_SIDECAR_BYTES
 csv.field_size_limit(MAX_SIDECAR_BYTES)
 
 _SAMPLE_ROWS = 300
+_ESCAPED_FORMULA = ("'=", "'+", "'-", "'@")  # how a spreadsheet is told that a cell is text
 _AFTER_NAME = " "  # stands for a line that is a file name, then spaces or a colon, then anything
 _NAME_THEN_TEXT = re.compile(rf"(.{{1,300}}?\.(?:{'|'.join(IMAGE_EXTENSIONS)})(?:#\d+)?)[\s:=]+(?:- )?(.*)", re.I)
 
@@ -37,6 +38,7 @@ def tableness(rows: Iterator[list[str]]) -> tuple[int, int]:
 
 def trimmed(cells: list[str]) -> list[str]:
     row = [cell.strip() for cell in cells]
+    row = [cell[1:] if cell.startswith(_ESCAPED_FORMULA) else cell for cell in row]
     while row and not row[-1]:
         row.pop()
     return row

@@ -1,34 +1,21 @@
 """A table whose rows are about images: which row is the header, and which column names the files."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from msnn_gui.collection.images.formats import looks_like_image_name
 from msnn_gui.collection.model import Unmatched
-from msnn_gui.collection.tables.matching import NameMatcher
+from msnn_gui.collection.tables.headings import is_file_heading
+from msnn_gui.collection.tables.loose_matching import loose_matches, series_matches
+from msnn_gui.collection.tables.matching import NameMatcher, names_in
 from msnn_gui.collection.text import BadFile
 from msnn_gui.progress import Progress
 
-_FILE_HEADING = re.compile(
-    r"(source ?)?(image|img|photo|picture|file|bild|datei|fichier|archivo|imagen)?s? ?(file)? ?(name|path|id|url)?"
-)
 _MOST_COLUMNS = 200
 _EVIDENCE = 200  # matches that settle which column names the files
-
-
-def plain_heading(heading: str) -> str:
-    """`Image_Name`, `imageName` and `# image name` are all `image name`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)", " ", heading[:100])
-    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
-
-
-def is_file_heading(heading: str) -> bool:
-    plain = plain_heading(heading)
-    return len(plain) > 1 and not looks_like_image_name(heading) and bool(_FILE_HEADING.fullmatch(plain))
 
 
 def cell(row: list[str], column: int) -> str:
@@ -44,6 +31,7 @@ class KeyedTable:
     has_header: bool
     file_column: int
     start: int  # the first row below the header
+    _matched: dict[str, tuple[dict[int, list[list[str]]], list[Unmatched]]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -51,6 +39,9 @@ class KeyedTable:
     ) -> "KeyedTable":
         """Raises `BadFile` if no column names any of the images."""
         column = _file_column(rows, matcher)
+        if column is None:
+            matcher = matcher.with_aliases(_loose_names(rows, matcher))
+            column = _file_column(rows, matcher)
         if column is None:
             example = next((text for row in rows[:50] for text in row if looks_like_image_name(text)), "")
             raise BadFile(path, "no row names an image in this folder" + f" (one has {example[:80]!r})" * bool(example))
@@ -70,19 +61,42 @@ class KeyedTable:
         cells = (cell(row, column) for row in islice(self.rows, self.start, None) if cell(row, self.file_column))
         return list(islice(filter(None, cells), _EVIDENCE))
 
+    @property
+    def names_files(self) -> bool:
+        """Whether its key is surely about images, and not numbers or labels that match some by chance."""
+        names = self.values(self.file_column)
+        if any(map(looks_like_image_name, names)):
+            return True
+        found = {self.matcher.find(name) for name in names} - {None}
+        is_most = 2 * len(found) >= min(len(set(names)), len(self.matcher.files))
+        return is_file_heading(self.headings[self.file_column]) or is_most
+
     def by_image(self, source: str, progress: Progress) -> tuple[dict[int, list[list[str]]], list[Unmatched]]:
         """Each image's rows, and the rows that reach none."""
+        if source not in self._matched:
+            self._matched[source] = self._match(source, progress)
+        return self._matched[source]
+
+    def _match(self, source: str, progress: Progress) -> tuple[dict[int, list[list[str]]], list[Unmatched]]:
         found: dict[int, list[tuple[float, int]]] = {}
-        unmatched = []
+        missed = []
         for number, row in self._body():
             if number % 2000 == 0:
                 progress.check()
-            name = cell(row, self.file_column)
-            match = self.matcher.match(name)
-            if match.image is not None:
-                found.setdefault(match.image, []).append((match.closeness, number))
-            else:
-                reason = "several images have this name" if match.is_ambiguous else "no such image"
+            for name in names_in(cell(row, self.file_column), self.matcher):
+                matches = self.matcher.matches(name)
+                for match in matches:
+                    if match.image is not None:
+                        found.setdefault(match.image, []).append((match.closeness, number))
+                    else:
+                        missed.append((number, name, match.is_ambiguous))
+        series = series_matches({name for _, name, _ in missed}, self.matcher.files, found) if missed else {}
+        unmatched = []
+        for number, name, is_ambiguous in missed:
+            for image in series.get(name, ()):
+                found.setdefault(image, []).append((math.inf, number))
+            if name not in series:
+                reason = "several images have this name" if is_ambiguous else "no such image"
                 unmatched.append(Unmatched(source, number + 1, name[:300], reason if name else "no file name"))
         # With train/a.jpg and val/a.jpg in the table and val/ open, no row under train/ is about an image here.
         elsewhere = set()
@@ -132,6 +146,13 @@ def _file_column(rows: list[list[str]], matcher: NameMatcher) -> int | None:
         if max(scores.values(), default=0) >= _EVIDENCE or (number >= len(top) and (scores or not likely)):
             break
     return max(scores, key=lambda column: (scores[column], column in headed, -column), default=None)
+
+
+def _loose_names(rows: list[list[str]], matcher: NameMatcher) -> dict[str, list[int]]:
+    """For a table that names no image outright: the best that a column of names or ids can do."""
+    top = [(n, text) for row in rows[:20] for n, text in enumerate(row[:_MOST_COLUMNS])]
+    likely = sorted({n for n, text in top if is_file_heading(text) or looks_like_image_name(text)})
+    return max((loose_matches({cell(row, n) for row in rows}, matcher.files) for n in likely), key=len, default={})
 
 
 def _header_row(rows: list[list[str]], column: int, matcher: NameMatcher) -> int | None:

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from msnn_gui.collection.model import Collection
-from msnn_gui.collection.tables.keyed import KeyedTable, cell, plain_heading
+from msnn_gui.collection.tables.headings import plain_heading
+from msnn_gui.collection.tables.keyed import KeyedTable, cell
 from msnn_gui.collection.tables.matching import NameMatcher
 from msnn_gui.collection.tables.reading import read_table
 from msnn_gui.collection.text import BadFile, tidy

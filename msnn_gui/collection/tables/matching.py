@@ -1,5 +1,6 @@
 """Find the image that a name in a table means."""
 
+import copy
 import math
 import posixpath
 import re
@@ -8,12 +9,19 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
-from msnn_gui.collection.images.formats import RAW_EXTENSIONS, extension, without_extension
+from msnn_gui.collection.images.formats import (
+    IMAGE_EXTENSIONS,
+    RAW_EXTENSIONS,
+    extension,
+    looks_like_image_name,
+    without_extension,
+)
 
 _SEVERAL = -1
 _SAME_EXTENSION = {"jpeg": "jpg", "tiff": "tif"}
+_BETWEEN_NAMES = re.compile(rf"(\.(?:{'|'.join(IMAGE_EXTENSIONS)}))['\"]?(?:\s*[,;|]\s*|\s+)", re.IGNORECASE)
 
 
 class Match(NamedTuple):
@@ -35,16 +43,42 @@ class NameMatcher:
     """
 
     def __init__(self, folder: Path, files: Sequence[str], base: Path | None = None) -> None:
-        self._files = files
+        self.files = files
         self._root = folder.resolve().as_posix().rstrip("/") + "/"
-        self._base = (base or folder).resolve().as_posix().rstrip("/") + "/"
+        self._exact = {file: index for index, file in enumerate(files)}
+        self._aliases: dict[str, list[int]] = {}
+        self._move_to(base or folder)
+
+    def at(self, base: Path) -> "NameMatcher":
+        """For a table in another folder. What does not depend on the folder is shared."""
+        self._whole  # noqa: B018
+        moved = copy.copy(self)
+        moved._move_to(base)
+        return moved
+
+    def with_aliases(self, aliases: dict[str, list[int]]) -> "NameMatcher":
+        extended = copy.copy(self)
+        extended._aliases = aliases
+        return extended
+
+    def _move_to(self, base: Path) -> None:
+        self._base = base.resolve().as_posix().rstrip("/") + "/"
         # A table among the images of one subfolder does not speak of their namesakes elsewhere.
         inner = self._base.removeprefix(self._root)
-        self._scope = inner if self._base.startswith(self._root) and any(f.startswith(inner) for f in files) else ""
-        self._exact = {file: index for index, file in enumerate(files)}
+        self._scope = (
+            inner if self._base.startswith(self._root) and any(f.startswith(inner) for f in self.files) else ""
+        )
+        self.__dict__.pop("_endings", None)
 
     def find(self, written: str) -> int | None:
-        return self.match(written).image
+        """The first image that a cell names."""
+        images = (match.image for name in names_in(written, self) for match in self.matches(name))
+        return next((image for image in images if image is not None), None)
+
+    def matches(self, name: str) -> list[Match]:
+        if name in self._aliases:
+            return [Match(image, math.inf) for image in self._aliases[name]]
+        return [self.match(name)]
 
     def match(self, written: str) -> Match:
         if (image := self._exact.get(self._scope + written)) is not None:
@@ -61,6 +95,8 @@ class NameMatcher:
         path = written.strip().replace("\\", "/")
         bare = re.sub(r"#\d+$|(?<=\w)\?\w+=.*", "", path.strip("'\""))  # Flickr8k's #0, or a URL's query
         spellings = [path, bare, unquote(bare)]
+        if "?" in path:
+            spellings += [value for _, value in parse_qsl(path.partition("?")[2]) if looks_like_image_name(value)]
         if extension(bare) in RAW_EXTENSIONS:  # its JPEG twin stands for it
             spellings.append(without_extension(bare))
         return list(dict.fromkeys(spellings))
@@ -80,7 +116,7 @@ class NameMatcher:
         for start in range(1, len(parts)):
             ending = "/".join(parts[start:])
             if (image := self._whole.get(folded(self._scope) + ending, self._whole.get(ending))) is not None:
-                above = folded(self._root + self._files[image]).split("/")[-2::-1]
+                above = folded(self._root + self.files[image]).split("/")[-2::-1]
                 shared = [mine == theirs for mine, theirs in zip(above, parts[-2::-1], strict=False)]
                 return self._match_of(image, [*shared, False].index(False))
         return Match(None)
@@ -91,17 +127,26 @@ class NameMatcher:
 
     @cached_property
     def _whole(self) -> dict[str, int]:
-        keys = [(_key(file), image) for image, file in enumerate(self._files)]
+        keys = [(_key(file), image) for image, file in enumerate(self.files)]
         return _index([(_key(without_extension(key)), image) for key, image in keys]) | _index(keys)
 
     @cached_property
     def _endings(self) -> dict[str, int]:
         keys = []
-        for image, file in enumerate(self._files):
+        for image, file in enumerate(self.files):
             if file.startswith(self._scope):
                 parts = _key(file).split("/")
                 keys += [("/".join(parts[start:]), image) for start in range(1, len(parts))]
         return _index([(_key(without_extension(key)), image) for key, image in keys]) | _index(keys)
+
+
+def names_in(cell: str, matcher: NameMatcher) -> list[str]:
+    """A cell may list several files."""
+    if not _BETWEEN_NAMES.search(cell):
+        return [cell]
+    names = _BETWEEN_NAMES.sub("\\1\n", cell).strip("[]").split("\n")
+    is_list = all(looks_like_image_name(name.strip("'\"")) for name in names if name)
+    return list(filter(None, names)) if is_list and cell not in matcher._exact else [cell]
 
 
 def _key(path: str) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 from msnn_gui.collection.limits import MAX_TABLE_BYTES, MAX_TABLE_ROWS
 from msnn_gui.collection.tables.delimited import split_rows, tableness, trimmed
-from msnn_gui.collection.tables.records import json_rows
+from msnn_gui.collection.tables.records import json_rows, record_rows
 from msnn_gui.collection.text import BadFile, read_limited, to_text
 from msnn_gui.progress import Progress
 
@@ -22,7 +22,7 @@ _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]"])')
 
 
 def read_table(path: Path, progress: Progress | None = None, most_bytes: int = MAX_TABLE_BYTES) -> list[list[str]]:
-    """The rows of a delimited text, xlsx, JSON or JSON Lines file, told apart by content.
+    """The rows of a delimited text, xlsx, Parquet, JSON or JSON Lines file, told apart by content.
 
     Titles and the header are rows like any other, and an empty row is `[]`. Cells are stripped.
     """
@@ -47,6 +47,9 @@ def _rows(data: bytes, path: Path) -> Iterator[list[str]]:
     if data.startswith(b"PK\x03\x04"):
         yield from _workbook_rows(data, path)
         return
+    if data.startswith(b"PAR1"):
+        yield from _parquet_rows(data, path)
+        return
     if max(data.count(b"\n"), data.count(b"\r")) > MAX_TABLE_ROWS:
         raise BadFile(path, _TOO_MANY_ROWS)
     text = to_text(data)
@@ -54,11 +57,26 @@ def _rows(data: bytes, path: Path) -> Iterator[list[str]]:
         raise BadFile(path, "it is not a table in a known format; save it as CSV or xlsx")
     if _JSON_START.match(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
         try:
-            yield from map(trimmed, json_rows(text))
+            yield from json_rows(text)
         except ValueError as error:
             raise BadFile(path, str(error)) from None
     else:
         yield from split_rows(text)
+
+
+def _parquet_rows(data: bytes, path: Path) -> Iterator[list[str]]:
+    from arro3.io import read_parquet
+
+    records: list[dict[str, Any]] = []
+    try:
+        for batch in read_parquet(io.BytesIO(data)):
+            columns = [column.to_pylist() for column in batch.columns]
+            records += [dict(zip(batch.column_names, row, strict=True)) for row in zip(*columns, strict=True)]
+            if len(records) > MAX_TABLE_ROWS:
+                break
+    except Exception as error:
+        raise BadFile(path, "it is not a readable Parquet file") from error
+    return record_rows(records)
 
 
 def _workbook_rows(data: bytes, path: Path) -> Iterator[list[str]]:

@@ -1,0 +1,53 @@
+"""Numbers and coordinates as people write them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+_NUMBER = re.compile(r"[$€£¥]? ?([-+]?)[$€£¥]?([\d.,' ]*\d(?:[eE][-+]?\d+)?) ?[%$€£¥]?", re.ASCII)
+_FORMS = {
+    mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other}' ]\d{{3}})+)(\{mark}\d+)?([eE][-+]?\d+)?")
+    for mark, other in (".,", ",.")
+}
+_PLAIN = str.maketrans("−\xa0\u202f’", "-  '")
+_DEGREES = re.compile(
+    r"([NSEW]?) ?([-+]?\d+(?:\.\d+)?)"
+    r"(?:(?: ?°|, ?| deg| ) ?(?:(\d+(?:\.\d+)?)['′’,]? ?(?:(\d+(?:\.\d+)?)[\"″”']{0,2})?)?)?"
+    r" ?([NSEW]?)"
+)
+
+
+def parse_number(written: str, decimal_mark: str = ".") -> float | None:
+    """Whole numbers are given as `int`."""
+    found = _NUMBER.fullmatch(written if written.isascii() else written.translate(_PLAIN))
+    if not found or not _FORMS[decimal_mark].fullmatch(found[2]):
+        return None
+    number = float(found[1] + re.sub(rf"[^\deE+\-{decimal_mark}]", "", found[2]).replace(",", "."))
+    if not math.isfinite(number):
+        return None
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
+def decimal_mark(column: Iterable[str]) -> str | None:
+    """None if a comma could mark either thousands or decimals, in every cell that has one."""
+    votes, has_comma = 0, False
+    for written in column:
+        if "," in written or "." in written:
+            by_point, by_comma = (parse_number(written, mark) is not None for mark in ".,")
+            votes += by_point - by_comma
+            has_comma |= by_point and "," in written
+    return None if has_comma and not votes else "," if votes < 0 else "."
+
+
+def parse_degrees(written: str, limit: int) -> float:
+    """`-9.14`, `-9,14`, `9° 8' 24" W` or XMP's `9,8.4W`. Raises ValueError with a reason for the user."""
+    degrees = parse_number(written.replace(",", "."))
+    if degrees is None:
+        if not (found := _DEGREES.fullmatch(written.strip().upper().replace("DEG", "deg"))):
+            raise ValueError("it is not a coordinate")
+        minutes, seconds = float(found[3] or 0), float(found[4] or 0)
+        size = abs(float(found[2])) + minutes / 60 + seconds / 3600 if max(minutes, seconds) <= 60 else math.inf
+        degrees = -size if found[2].startswith("-") or (found[1] or found[5]) in ("S", "W") else size
+    if abs(degrees) > limit:
+        raise ValueError(f"it is not within ±{limit}°")
+    return round(degrees, 7)
