@@ -31,6 +31,12 @@ class Progress:
     def cancel(self) -> None:
         self._cancelled.set()
 
+    def quiet(self) -> "Progress":
+        """Cancelled together with this one, but reporting to nobody."""
+        silent = Progress()
+        silent._cancelled = self._cancelled
+        return silent
+
     def check(self) -> None:
         if self._cancelled.is_set():
             raise Cancelled

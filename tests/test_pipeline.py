@@ -11,8 +11,7 @@ from msnn_gui.errors import Cancelled, UserError
 from msnn_gui.models.weights import Unavailable
 from msnn_gui.pipeline import analyse, score
 from msnn_gui.progress import Progress
-from msnn_gui.sources import subject
-from msnn_gui.sources.measure import ItemMeasure
+from msnn_gui.sources import extractor
 
 SOURCES = ("hsv", "words", "subject")
 
@@ -27,11 +26,12 @@ def encoded(monkeypatch):
     """The images that a stand-in for the slow source has been asked about."""
     seen = []
 
-    def describe(pixels):
-        seen.append(pixels)
-        return pixels[::16, ::16].mean(axis=0).ravel() - 100
+    def encode(model, images, progress):
+        seen.extend(images)
+        return np.array([pixels[::16, ::16].mean(axis=0).ravel() - 100 for pixels in images])
 
-    monkeypatch.setattr(subject, "MEASURE", ItemMeasure("subject", 1, describe, model="subject"))
+    monkeypatch.setattr(extractor, "encode_images", encode)
+    monkeypatch.setattr(extractor, "BATCH", 8)
     monkeypatch.setattr(pipeline, "is_ready", lambda model: True)
     monkeypatch.setattr(pipeline, "WORTH_A_PREVIEW", 10)
     return seen
@@ -84,10 +84,10 @@ def test_cancel_keeps_what_was_done(folder, encoded):
 
 
 def test_without_a_model_the_other_sources_go_on(folder, monkeypatch):
-    def offline(progress):
+    def offline(*_):
         raise Unavailable("there is no network")
 
-    monkeypatch.setattr(subject, "MEASURE", ItemMeasure("subject", 1, len, model="subject", load=offline))
+    monkeypatch.setattr(extractor, "encode_images", offline)
     analysis = analyses(folder)[-1]
     assert (analysis.sources, analysis.missing_models) == (SOURCES[:2], ("subject",))
     assert "there is no network" in analysis.notes[0]

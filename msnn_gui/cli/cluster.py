@@ -55,7 +55,7 @@ def clustered(
     asked = arguments.sources
     sources = DEFAULT_SOURCES if asked is None else [name for name in asked if name in SOURCES or name not in own]
     *_, analysis = analyse(collection, cache, progress, sources, arguments.vectors)
-    silent = [name for name in asked or () if name not in analysis.store.measures]
+    silent = [name for name in asked or () if name not in analysis.store.extractors]
     for note in (*analysis.notes, *(f"Grouped without {name}: no caption suits it." for name in silent)):
         print(note, file=sys.stderr)
     scores = score(analysis, cache, progress, arguments.method or DEFAULT_METHOD, k_max=arguments.k_max)

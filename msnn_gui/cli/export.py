@@ -20,7 +20,7 @@ from msnn_gui.project.exports.writing import check_destination, prepare
 from msnn_gui.project.image_identity import Roster
 from msnn_gui.project.project import Project, Settings, read_project
 from msnn_gui.sources.catalogue import SOURCES
-from msnn_gui.sources.measure import measure_of
+from msnn_gui.sources.extractor import extractor_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -104,7 +104,7 @@ def _fill_in(arguments: Namespace, settings: Settings, collection: Collection) -
         given = [path.stem for path in arguments.vectors]
         if missing := [name for name in settings.sources if name not in SOURCES and name not in given]:
             print(f"The window also used {', '.join(missing)}: add it with --vectors.", file=sys.stderr)
-        arguments.sources = [n for n in settings.sources if n in SOURCES and measure_of(n).applies(collection)]
+        arguments.sources = [n for n in settings.sources if n in SOURCES and extractor_of(n).applies(collection)]
     if settings.method in METHODS and arguments.method in (None, settings.method):
         arguments.method, controls = settings.method, settings.controls
         arguments.theta = controls.theta if arguments.theta is None else arguments.theta

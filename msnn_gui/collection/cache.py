@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -14,11 +14,13 @@ from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
 from msnn_gui.atomic import write_atomically
 from msnn_gui.paths import data_folder
+from msnn_gui.progress import Progress, spans
 
 Result = TypeVar("Result")
 
 DEFAULT_LIMIT_BYTES = 10 * 10**9
 BATCH = 500
+COMPUTED_AT_ONCE = 256  # values; they are saved together, so a crash loses no more
 PIECE_BYTES = 2_000_000
 
 _SCHEMA = """
@@ -69,6 +71,32 @@ class Cache:
         rows = [(name, _today(), _checksum(name, value), value) for name, value in named]
         for start in range(0, len(rows), BATCH):
             self._put_batch(rows[start : start + BATCH])
+
+    def computed(
+        self,
+        kind: str,
+        keys: Sequence[str],
+        compute: Callable[[list[int]], Iterable[bytes]],
+        progress: Progress,
+        stage: str,
+    ) -> Iterator[list[bytes]]:
+        """Yield the keys' values in order, a batch at a time. Cancelling keeps what was computed.
+
+        `compute` gets the positions in `keys` of some that are missing, and gives their values in that order.
+        """
+        for start, stop in spans(len(keys), COMPUTED_AT_ONCE):
+            progress.report(stage, start, len(keys))
+            places = {keys[place]: place for place in range(start, stop)}
+            found = zip(places, self.get_many(kind, places), strict=True)
+            values = {key: value for key, value in found if value is not None}
+            missing = [place for key, place in places.items() if key not in values]
+            try:
+                for place, value in zip(missing, compute(missing) if missing else (), strict=True):
+                    values[keys[place]] = value
+                    progress.report(stage, start + len(values), len(keys))
+            finally:
+                self.put_many(kind, [(keys[place], values[keys[place]]) for place in missing if keys[place] in values])
+            yield [values[key] for key in keys[start:stop]]
 
     def put_large(self, kind: str, key: str, value: bytes) -> None:
         """In pieces, since SQLite copies a value while holding the GIL. A key must always have the same value."""

@@ -77,9 +77,9 @@ class Searcher:
     def like_file(self, path: Path, progress: Progress, sources: Sequence[str] | None = None) -> Found:
         """Images like one that need not be in the collection."""
         from msnn_gui.collection.images.thumbnails import thumbnail_of
-        from msnn_gui.pipeline import query_views
 
-        views = query_views(self._analysis, progress, pixels=thumbnail_of(path))
+        pixels = thumbnail_of(path)
+        views = {name: view for name in self._analysis.sources if (view := self._analysis.query(name, pixels))}
         names = [name for name in self._among(sources) if name in views]
         if not names:
             raise UserError("None of the chosen sources can compare a picture from outside. Tick a visual source.")
@@ -110,10 +110,8 @@ class Searcher:
         return np.array([np.bincount(images, times, len(self._files)) for images, times in counts], float).min(axis=0)
 
     def _nearness(self, query: str, progress: Progress) -> NDArray[np.float32]:
-        from msnn_gui.pipeline import query_views
-
         if "meaning" in self._analysis.sources:
-            meaning = query_views(self._analysis, progress, text=query).get("meaning")
+            meaning = self._analysis.query("meaning", text=query, progress=progress)
             if meaning is not None and meaning.present.all():
                 return np.maximum(self._analysis.view("meaning").similarity(meaning), 0)
         return np.zeros(len(self._files), np.float32)

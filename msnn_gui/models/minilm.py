@@ -39,6 +39,8 @@ class MiniLM:
 
     def encode(self, text: str) -> NDArray[np.float32]:
         """One text at a time: in a batch, 8-bit rounding would make a vector depend on its companions."""
+        if not is_readable(text):
+            return np.zeros(WIDTH, np.float32)
         ids = np.array([self._tokenizer.encode(text.encode(errors="ignore").decode()).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return self._session.run(None, inputs)[0][0].mean(axis=0)

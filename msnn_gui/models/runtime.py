@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from msnn_gui.models.weights import fetch, locate
+from msnn_gui.models.weights import Unavailable, fetch, is_skipped, locate
 from msnn_gui.progress import Progress
 
 Model = TypeVar("Model")
@@ -28,6 +28,8 @@ _loading = threading.Lock()
 
 def load_once(name: str, build: Callable[..., Model], progress: Progress, paths: bool = False) -> Model:
     """The model that `build` makes from the contents of its files, kept for the life of the process."""
+    if is_skipped(name):
+        raise Unavailable("MSNN_SKIP_MODELS says to do without it")
     key = f"{name}/{build.__name__}" if paths else name
     if key not in _loaded:
         contents = locate(name, progress) if paths else fetch(name, progress)

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import threading
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
@@ -64,9 +65,14 @@ MODELS = {
 }  # fmt: skip
 
 
+def is_skipped(name: str | None) -> bool:
+    """Whether MSNN_SKIP_MODELS, a list with commas or "all", says to do without this model."""
+    return name is not None and bool({name, "all"} & set(os.environ.get("MSNN_SKIP_MODELS", "").split(",")))
+
+
 def is_ready(name: str) -> bool:
     """Whether a model can be loaded without the network."""
-    return all(_on_disk(MODELS[name], file) for file in MODELS[name].files)
+    return not is_skipped(name) and all(_on_disk(MODELS[name], file) for file in MODELS[name].files)
 
 
 def use_folder(folder: Path) -> list[str]:

@@ -13,9 +13,10 @@ from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.view import View
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection
+from msnn_gui.models.weights import Unavailable
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import describe
-from msnn_gui.sources.measure import ItemMeasure, Measure, fingerprint, item_views
+from msnn_gui.sources.extractor import Extractor, PixelFunction, Pixels, fingerprint, item_views
 
 LISTS = "neighbours/2"
 
@@ -23,39 +24,35 @@ LISTS = "neighbours/2"
 class SourceStore:
     """Lists number the images by their place in `order`, which depends on content alone: names change no cluster."""
 
-    def __init__(self, collection: Collection, cache: Cache, measures: dict[str, Measure]) -> None:
-        self.collection, self.measures, self._cache = collection, measures, cache
+    def __init__(self, collection: Collection, cache: Cache, extractors: dict[str, Extractor]) -> None:
+        self.collection, self.extractors, self._cache = collection, extractors, cache
+        self.measures = extractors
         captions = [xxh3_64_intdigest(one.caption.encode(errors="surrogatepass")) for one in collection.pictures]
         digests = [xxh3_64_intdigest(one.digest.encode()) for one in collection.pictures]
         self.order = np.lexsort(np.array([captions, digests], dtype=np.uint64)).astype(np.int32)
         self._views: dict[str, View] = {}
         self._lists: dict[str, Indices] = {}
         self._keys: dict[str, str] = {}
-        self._locks = {name: threading.Lock() for name in measures}
+        self._locks = {name: threading.Lock() for name in extractors}
 
     def key(self, name: str) -> str:
         """Changes whenever the source's lists would."""
         if name not in self._keys:
-            keys = self.measures[name].keys(self.collection)
-            self._keys[name] = fingerprint([self.measures[name].kind, *map(keys.__getitem__, self.order.tolist())])
+            keys = self.extractors[name].keys(self.collection)
+            self._keys[name] = fingerprint([self.extractors[name].kind, *map(keys.__getitem__, self.order.tolist())])
         return self._keys[name]
 
     def view(self, name: str, progress: Progress) -> View:
         with self._locks[name]:
             if name not in self._views:
-                self._views[name] = self.measures[name].view(self.collection, self._cache, progress)
+                self._views[name] = self.extractors[name].view(self.collection, self._cache, progress)
             return self._views[name]
 
     def describe_together(self, names: Sequence[str], progress: Progress) -> None:
         """Decode each thumbnail once for all the quick visual sources among `names`."""
-        visual = {
-            name: measure
-            for name in names
-            if isinstance(measure := self.measures[name], ItemMeasure) and not (measure.model or measure.reads_captions)
-        }
+        visual = {name: extractor for name in names if isinstance(extractor := self.extractors[name], PixelFunction)}
         if visual:
-            stage = "Measuring colour, shape and texture"
-            views = item_views(list(visual.values()), self.collection, self._cache, progress, stage)
+            views = item_views(list(visual.values()), self.collection, self._cache, progress)
             self._views.update(zip(visual, views, strict=True))
 
     def remembered(self, name: str, depth: int = SEARCH_DEPTH) -> Indices | None:
@@ -88,6 +85,7 @@ class Analysis:
     complete: bool = True  # false while slower sources are on their way
     notes: tuple[str, ...] = ()  # sentences for the user
     missing_models: tuple[str, ...] = ()
+    estimated: tuple[str, ...] = ()  # sources whose vectors are still partly predicted from another's
     _neighbours: dict[str, Indices] = field(default_factory=dict)
 
     @property
@@ -97,6 +95,15 @@ class Analysis:
     def view(self, name: str) -> View:
         """May read the cache, so not for the window's thread."""
         return self.store.view(name, Progress())
+
+    def query(
+        self, name: str, pixels: Pixels | None = None, text: str = "", progress: Progress | None = None
+    ) -> View | None:
+        """One row for an image or a text from outside the collection, or None if this source cannot compare it."""
+        try:
+            return self.store.extractors[name].query(self.collection, progress or Progress(), pixels, text)
+        except Unavailable:  # its vectors came from the cache, and its model has since been removed
+            return None
 
     def neighbours(self, name: str) -> Indices:
         """Images × depth: each image, then its nearest, padded with -1."""

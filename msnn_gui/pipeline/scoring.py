@@ -14,7 +14,7 @@ from msnn_gui.errors import UserError
 from msnn_gui.pipeline.analysis import SourceStore
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import SOURCES
-from msnn_gui.sources.measure import Measure, fingerprint
+from msnn_gui.sources.extractor import Extractor, fingerprint
 
 STRUCTURES = "structure/9"
 CAPTIONS_IGNORED = "The captions do not follow the pictures, so they were left out. To see them, group by words alone."
@@ -50,20 +50,20 @@ def score_sources(
         lists = [store.lists_within(name, images, depth, progress) for name in names]
     if method == "paper":
         return Scores(PaperScores(lists, progress), images, len(store.order), names, method)
-    priors = [_prior(name, store.measures[name]) for name in names]
+    priors = [_prior(name, store.extractors[name]) for name in names]
     key = fingerprint([*map(store.key, names), repr(priors)])
     stored = cache.get_large(STRUCTURES, key) if within is None else None
     structure = Structure.from_bytes(stored) if stored else find_structure(lists, priors, progress)
     if not stored and within is None:
         cache.put_large(STRUCTURES, key, structure.to_bytes())
-    text = np.array([store.measures[name].reads_captions for name in names])
+    text = np.array([store.extractors[name].reads_captions for name in names])
     varied = any((one[:, 1] >= 0).any() for one, is_text in zip(lists, text, strict=True) if is_text)
     ignored = varied and within is None and structure.used.any() and not structure.used[text].any()
     note = CAPTIONS_IGNORED if ignored else ""
     return Scores(RefinedScores(lists, structure), images, len(store.order), names, method, note)
 
 
-def _prior(name: str, measure: Measure) -> Prior:
+def _prior(name: str, extractor: Extractor) -> Prior:
     if name not in SOURCES:
         return Prior()
-    return Prior(SOURCES[name].prior, SOURCES[name].modality, intrinsic=not measure.reads_captions)
+    return Prior(SOURCES[name].prior, SOURCES[name].modality, intrinsic=not extractor.reads_captions)

@@ -9,6 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
+from msnn_gui.sources.catalogue import MODALITIES
+
 ICONS = Path(__file__).with_name("icons")
 MODES = ("system", "light", "dark")
 
@@ -35,16 +37,6 @@ def _colours(codes: str) -> Colours:
 LIGHT = _colours("#ffffff #f5f6f8 #e9ebf0 #dadde5 #1b1f29 #5f6777 #a3a9b6 #4459e0 #3c50d4 #e4e8fd #9a5b00")
 DARK = _colours("#15171c #1d2027 #2a2e38 #353a46 #e8eaf0 #9ba3b4 #626a7a #5468ea #97a6ff #2a3158 #f0b45a")
 
-_MODALITIES = {  # as text on a light and on a dark ground
-    "colour": ("#b8265c", "#ff8fb4"),
-    "shape": ("#985400", "#f5b562"),
-    "texture": ("#4f7000", "#b3d465"),
-    "text": ("#0f63b8", "#7dbcff"),
-    "subject": ("#7038c9", "#c4a3ff"),
-    "regions": ("#00736b", "#5cd6c8"),
-    "custom": ("#555d6e", "#b4bccc"),
-}
-
 _current = LIGHT
 
 
@@ -57,7 +49,7 @@ def is_dark() -> bool:
 
 
 def modality_colour(modality: str) -> QColor:
-    return QColor(_MODALITIES[modality][is_dark()])
+    return QColor(MODALITIES[modality].dark if is_dark() else MODALITIES[modality].light)
 
 
 def series_colour(position: int) -> QColor:
@@ -113,7 +105,7 @@ def apply(mode: str = "system") -> None:
     sheet = Template(Path(__file__).with_name("theme.qss").read_text(encoding="utf-8"))
     ticks = "".join(  # a source's checkbox has the colour of its chip
         f'QCheckBox[modality="{name}"]::indicator:checked:!focus {{ background: {fill}; border-color: {fill}; }}'
-        for name, (fill, _) in _MODALITIES.items()
+        for name, fill in ((name, modality.light) for name, modality in MODALITIES.items())
     )
     application.setStyleSheet(sheet.substitute(values, icons=ICONS.as_posix(), **sizes) + ticks)
 

@@ -14,13 +14,13 @@ from msnn_gui.collection.tables.matching import NameMatcher
 from msnn_gui.collection.tables.reading import read_table
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
-from msnn_gui.sources.measure import Measure
+from msnn_gui.sources.extractor import Extractor
 
 ARRAY_SUFFIXES = (".npy", ".npz")
 FEWEST_FOR_COSINE = 16  # shorter vectors are positions, such as a place or a date, and not directions
 
 
-class OwnVectors(Measure):
+class OwnVectors(Extractor):
     def __init__(self, path: Path, collection: Collection) -> None:
         self._vectors = read_vectors(path, collection)
         super().__init__("own", 1, "cosine" if self._vectors.shape[1] >= FEWEST_FOR_COSINE else "l2")

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from msnn_gui.clustering.view import Floats
+from msnn_gui.sources.extractor import PixelFunction, Pixels
 from msnn_gui.sources.histograms import gradients, shares
-from msnn_gui.sources.measure import ItemMeasure, Pixels
 
 DIRECTIONS = 12
 WEAKEST_EDGE = 16  # Sobel's response; each further band of strength starts four times higher
@@ -21,4 +21,4 @@ def edge_histogram(pixels: Pixels) -> Floats:
     return shares(counts[:-1])
 
 
-MEASURE = ItemMeasure("edges", 2, edge_histogram, "l1")
+EXTRACTOR = PixelFunction("edges", 2, edge_histogram, "l1")

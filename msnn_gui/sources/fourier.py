@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from msnn_gui.clustering.view import Floats
+from msnn_gui.sources.extractor import PixelFunction, Pixels
 from msnn_gui.sources.histograms import SIDE, grey, shares
-from msnn_gui.sources.measure import ItemMeasure, Pixels
 
 RING_EDGES = (1.5, 4, 8, 14, 24, 40, 64)  # cycles across the image
 WEDGES = 8
@@ -30,4 +30,4 @@ def fourier_histogram(pixels: Pixels) -> Floats:
     return shares(np.bincount(_BINS, np.abs(spectrum.view(np.complex64)).ravel())[:BINS])
 
 
-MEASURE = ItemMeasure("fourier", 2, fourier_histogram, "l1")
+EXTRACTOR = PixelFunction("fourier", 2, fourier_histogram, "l1")

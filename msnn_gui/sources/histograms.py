@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from msnn_gui.clustering.view import Floats
-from msnn_gui.sources.measure import Pixels
+from msnn_gui.sources.extractor import Pixels
 
 SIDE = 128
 

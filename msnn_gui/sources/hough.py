@@ -3,8 +3,8 @@
 import numpy as np
 
 from msnn_gui.clustering.view import Floats
+from msnn_gui.sources.extractor import PixelFunction, Pixels
 from msnn_gui.sources.histograms import SIDE, gradients, shares
-from msnn_gui.sources.measure import ItemMeasure, Pixels
 
 DIRECTIONS = 8
 OFFSETS = 8
@@ -28,4 +28,4 @@ def hough_histogram(pixels: Pixels) -> Floats:
     return shares(np.bincount(_BINS.take(nearest * len(_PIXELS) + _PIXELS), strength.ravel(), DIRECTIONS * OFFSETS))
 
 
-MEASURE = ItemMeasure("hough", 2, hough_histogram, "l1")
+EXTRACTOR = PixelFunction("hough", 2, hough_histogram, "l1")

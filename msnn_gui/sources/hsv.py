@@ -3,8 +3,8 @@
 import cv2
 
 from msnn_gui.clustering.view import Floats
+from msnn_gui.sources.extractor import PixelFunction, Pixels
 from msnn_gui.sources.histograms import shares, shrunk
-from msnn_gui.sources.measure import ItemMeasure, Pixels
 
 
 def hsv_histogram(pixels: Pixels) -> Floats:
@@ -12,4 +12,4 @@ def hsv_histogram(pixels: Pixels) -> Floats:
     return shares(cv2.calcHist([hsv], [0, 1, 2], None, [12, 3, 3], [0, 256] * 3))
 
 
-MEASURE = ItemMeasure("hsv", 2, hsv_histogram, "l1")
+EXTRACTOR = PixelFunction("hsv", 2, hsv_histogram, "l1")

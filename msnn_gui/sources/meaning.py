@@ -1,22 +1,16 @@
 """What a caption means, as a sentence embedding."""
 
-import numpy as np
-
-from msnn_gui.clustering.view import Floats
 from msnn_gui.collection.model import Collection
-from msnn_gui.models.minilm import WIDTH, MiniLM, is_readable, load_minilm
-from msnn_gui.sources.measure import ItemMeasure
+from msnn_gui.models.minilm import is_readable
+from msnn_gui.sources.extractor import Embedding
 
 
-class Meaning(ItemMeasure):
+class Meaning(Embedding):
     reads_captions = True
+    stage = "Working out what the captions mean"
 
     def applies(self, collection: Collection) -> bool:
         return any(is_readable(picture.caption) for picture in collection.pictures)
 
 
-def embedding(model: MiniLM, caption: str) -> Floats:
-    return model.encode(caption) if is_readable(caption) else np.zeros(WIDTH, dtype=np.float32)
-
-
-MEASURE = Meaning("meaning", 1, embedding, model="meaning", load=load_minilm)
+EXTRACTOR = Meaning("meaning", 1, model="meaning")

@@ -9,7 +9,7 @@ from msnn_gui.contexts.grouping import image_vectors
 from msnn_gui.contexts.regions import find_regions
 from msnn_gui.contexts.store import KINDS, VERSION, descriptor_at_hand
 from msnn_gui.progress import Progress
-from msnn_gui.sources.measure import Measure
+from msnn_gui.sources.extractor import Extractor
 
 
 @lru_cache(maxsize=1)
@@ -18,7 +18,7 @@ def _descriptor(collection: Collection) -> str:
     return descriptor_at_hand()
 
 
-class RegionContexts(Measure):
+class RegionContexts(Extractor):
     def keys(self, collection: Collection) -> list[str]:
         kind = KINDS[_descriptor(collection)]
         return [f"{kind}/{picture.digest}" for picture in collection.pictures]
@@ -32,4 +32,4 @@ class RegionContexts(Measure):
         return View(image_vectors(find_regions(collection, cache, progress, _descriptor(collection))), "cosine")
 
 
-MEASURE = RegionContexts("regions", VERSION)
+EXTRACTOR = RegionContexts("regions", VERSION)

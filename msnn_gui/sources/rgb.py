@@ -3,8 +3,8 @@
 import numpy as np
 
 from msnn_gui.clustering.view import Floats
+from msnn_gui.sources.extractor import PixelFunction, Pixels
 from msnn_gui.sources.histograms import SIDE, shares, shrunk
-from msnn_gui.sources.measure import ItemMeasure, Pixels
 
 COLOURS = 4**3
 BLOCK = 8
@@ -20,4 +20,4 @@ def weighted_rgb_histogram(pixels: Pixels) -> Floats:
     return shares(np.sqrt(counts.astype(np.float32)).reshape(-1, COLOURS).sum(axis=0))
 
 
-MEASURE = ItemMeasure("rgb", 2, weighted_rgb_histogram, "l1")
+EXTRACTOR = PixelFunction("rgb", 2, weighted_rgb_histogram, "l1")

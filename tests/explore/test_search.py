@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from msnn_gui import pipeline
 from msnn_gui.clustering.view import View
 from msnn_gui.collection.model import Collection, Picture
 from msnn_gui.errors import UserError
@@ -43,8 +42,8 @@ def test_words_and_paths(query, images):
 
 def test_images_of_like_meaning_follow_those_with_the_word(monkeypatch):
     meanings = View(np.float32([[1, 1], [1, 0], [1, 0.2], [0, 1], [0, 1], [0, 0], [0, 1]]), "cosine")
-    monkeypatch.setattr(pipeline, "query_views", lambda *_, **__: {"meaning": meanings.take([1])})
-    found = searcher(sources=("meaning",), view=lambda _: meanings).text("dog", Progress())
+    query = lambda *_, **__: meanings.take([1])  # noqa: E731
+    found = searcher(sources=("meaning",), view=lambda _: meanings, query=query).text("dog", Progress())
     assert (found.images.tolist(), found.exact) == ([1, 0, 2], 2)
 
 

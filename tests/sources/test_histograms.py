@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from msnn_gui.progress import Progress
-from msnn_gui.sources.measure import measure_of
+from msnn_gui.sources.extractor import extractor_of
 
 
 def stripes(colour=(200, 40, 40), period=16, upright=True, shift=0):
@@ -11,7 +10,7 @@ def stripes(colour=(200, 40, 40), period=16, upright=True, shift=0):
 
 
 def describe(name, pixels):
-    return measure_of(name).describer(Progress())(pixels).astype(float)
+    return extractor_of(name).describe(pixels).astype(float)
 
 
 @pytest.mark.parametrize(
