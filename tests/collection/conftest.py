@@ -44,6 +44,10 @@ class Folder:
     def files(self):
         return [picture.file for picture in self.open().pictures]
 
+    def fields(self, **choice):
+        collection = self.open(**choice)
+        return {picture.file: collection.fields.of(image) for image, picture in enumerate(collection.pictures)}
+
     def captions(self, **choice):
         return {picture.file: picture.caption for picture in self.open(**choice).pictures if picture.caption}
 

@@ -1,6 +1,7 @@
 import base64
 import io
 import struct
+import sys
 import zlib
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin, TiffImagePlugin
 
+from msnn_gui.collection.images import heif
 from msnn_gui.collection.images.decode import Unreadable, decode
 from msnn_gui.collection.images.thumbnails import Thumbnails, thumbnail_of
 
@@ -86,6 +88,18 @@ def test_an_image_is_turned_upright_exactly_once(folder, format, orientation):
     assert (picture.width, picture.height) == SCENE.size
     assert_is_scene(Thumbnails(folder.path, folder.cache).pixels(picture))
     assert_is_scene(decode(path, 48))
+
+
+def test_a_heic_decoder_that_dies_costs_one_file(folder, monkeypatch):
+    folder.images("b.png").write("a.heic", base64.b64decode(TURNED_HEIC))
+    with monkeypatch.context() as patch:
+        patch.setattr(heif, "_idle", [])
+        patch.setattr(heif, "_COMMAND", [sys.executable, "-c", "input()"])
+        assert [(entry.file, entry.reason) for entry in folder.open().skipped] == [
+            ("a.heic", "the HEIC decoder failed on it")
+        ]
+    assert folder.files() == ["a.heic", "b.png"]
+    assert "pi_heif" not in sys.modules
 
 
 def test_a_turned_heic_is_upright_and_keeps_its_caption(folder):

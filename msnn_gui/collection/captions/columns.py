@@ -60,11 +60,7 @@ def caption_in(table: KeyedTable, rows: list[list[str]], columns: list[int]) -> 
     last = len(table.headings) - 1
     cells = [", ".join(filter(None, row[n:])) if n == last else cell(row, n) for row in rows for n in columns]
     # A row that lacks a separator has its caption after the number in the cell before.
-    if (
-        columns == [last]
-        and not all(cells)
-        and 2 * sum(map(str.isdigit, numbers := table.values(last - 1))) > len(numbers)
-    ):
+    if columns == [last] and not all(cells) and cell(table.rows[table.start], last - 1).isdigit():
         cells = [text or _after_number(row, last) for text, row in zip(cells, rows, strict=True)]
     texts = (without_json(text) for text in cells if text not in BLANKS)
     return joined(text for text in texts if not is_no_caption(text))

@@ -22,6 +22,9 @@ _WIDEST_ZONE = 14 * 3600
 _NO_DATE = re.compile(r"[0: T-]*")
 _SPLITS = re.compile(r"train(ing)?|val(id(ation)?)?|test(ing)?|dev|eval", re.IGNORECASE)
 _PATH = re.compile(r"[a-z]:\\.*|\\\\\w.*|\w+://\S*|/?([^\s/\\]+[/\\]){2,}\S*[\d_.]\S*", re.IGNORECASE)
+_CORPORATE = re.compile(
+    r"(corp(oration)?|company|co|ltd|inc|ag|imaging|optical|electronics|eastman|[.,])+", re.IGNORECASE
+)
 _CODE_WORD = re.compile(r"\w*_\w*|[b-df-hj-np-tv-xz]+", re.ASCII)
 
 _BOILERPLATE = re.compile(
@@ -76,9 +79,9 @@ def is_no_caption(text: str) -> bool:
 
 def camera_name(make: str, model: str) -> str:
     """`NIKON CORPORATION` and `NIKON D70` are one `NIKON D70`."""
-    brand, model = tidy(make).split(" ")[0].rstrip(","), " ".join(tidy(model).split())
-    named = any(word.casefold() in model.casefold() for word in tidy(make).split()[:2])
-    return model if named else f"{brand} {model}".strip()
+    brand = [word for word in tidy(make).split() if not _CORPORATE.fullmatch(word)]
+    is_named = any(word.casefold() in model.casefold() for word in brand)
+    return " ".join([*([] if is_named else brand), *tidy(model).split()])
 
 
 def _cleaned(key: str, given: str | list[str]) -> str | list[str]:
@@ -89,7 +92,7 @@ def _cleaned(key: str, given: str | list[str]) -> str | list[str]:
     if key not in ("caption", "title", "description", "note", "comment"):
         return plain(given)
     text = plain(without_json(given))
-    is_file_name = key == "title" and looks_like_image_name(text)
+    is_file_name = key == "title" and looks_like_image_name(text) and " ." not in text
     return "" if is_file_name or is_no_caption(text) or (key != "caption" and _BOILERPLATE.fullmatch(text)) else text
 
 

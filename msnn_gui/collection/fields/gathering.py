@@ -60,12 +60,10 @@ def gathered_fields(
 def _field(name: str, size: int, column: Column) -> Field:
     texts = {image: value if isinstance(value, str) else "; ".join(value) for image, value in column.items()}
     if name == "taken":
-        field = typed(name, "date", size, texts, date_reader(list(set(texts.values()))))
-    elif name in _LIMITS:
-        field = typed(name, "number", size, texts, degree_reader(_LIMITS[name]))
-    else:
-        return Field.of(name, "text", size, texts) if name in _TEXTS else inferred(name, size, column)
-    return field
+        return typed(name, "date", size, texts, date_reader(list(set(texts.values()))))
+    if name in _LIMITS:
+        return typed(name, "number", size, texts, degree_reader(_LIMITS[name]))
+    return Field.of(name, "text", size, texts) if name in _TEXTS else inferred(name, size, column)
 
 
 def _own_fields(listing: Listing, pictures: Sequence[Picture]) -> list[Field]:

@@ -108,10 +108,20 @@ class Field:
         """How many images have each value."""
         return np.bincount(self.codes if among is None else self.codes[among[self.images]], minlength=len(self.values))
 
+    @cached_property
+    def totals(self) -> NDArray[np.intp]:
+        return self.counts()
+
+    def codes_among(self, images: NDArray[np.int32]) -> NDArray[np.int32]:
+        """The values of some images, at a cost that does not grow with the collection."""
+        starts = self._starts[images]
+        lengths = self._starts[images + 1] - starts
+        return self.codes[np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())]
+
     def having(self, wanted: Iterable[Value]) -> Mask:
         """The images with any of these exact values."""
         chosen = set(wanted)
-        return self._with(np.fromiter((value in chosen for value in self.values), bool, len(self.values)))
+        return self.with_codes(np.fromiter((value in chosen for value in self.values), bool, len(self.values)))
 
     def between(self, low: float, high: float) -> Mask:
         """Both ends are included. A date that spans a period counts where its middle falls."""
@@ -128,7 +138,7 @@ class Field:
                 raise UserError(f"The range {written} for {self.name} runs backwards.")
             return self.between(least, most) | self.having([written])
         wanted = self._spellings(written)[0]
-        mask = self._with(np.array([wanted in self._spellings(str(value)) for value in self.values], bool))
+        mask = self.with_codes(np.array([wanted in self._spellings(str(value)) for value in self.values], bool))
         if ".." in written and not mask.any():
             raise UserError(f"The field {self.name} holds text, such as {self.values[-1]!r}, so it takes no range.")
         return mask
@@ -155,7 +165,8 @@ class Field:
             raise UserError(f"The field {self.name} takes {example}, not {written!r}.")
         return (found.start, found.end - 1)[end] if isinstance(found, Date) else found
 
-    def _with(self, chosen: Mask) -> Mask:
+    def with_codes(self, chosen: Mask) -> Mask:
+        """The images with any value for which `chosen` is true."""
         mask = np.zeros(self.size, bool)
         mask[self.images[chosen[self.codes]]] = True
         return mask

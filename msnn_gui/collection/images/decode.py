@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pi_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
@@ -29,7 +28,6 @@ from msnn_gui.collection.limits import MAX_IMAGE_BYTES, MAX_PIXELS
 from msnn_gui.collection.model import os_reason
 from msnn_gui.errors import UserError
 
-pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 Image.core.set_block_size(64 << 20)  # glibc keeps smaller blocks for each thread after they are freed
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
@@ -93,14 +91,14 @@ def contents(path: Path) -> Iterator[bytes]:
         raise Unreadable(path, "too large for the memory that is free", lasting=False) from error
 
 
-def decode_contents(data: bytes, path: Path, longest_side: int) -> Decoded:
+def decode_contents(data: bytes, path: Path, longest_side: int, formats: tuple[str, ...] = PILLOW_FORMATS) -> Decoded:
     try:
         if extension(path.name) in RAW_EXTENSIONS:
             from msnn_gui.collection.images.raw import raw_preview
 
             if preview := raw_preview(data, _open):
                 return _reduced(preview.image, longest_side, preview.orientation, preview.size)
-        image = _open(data)
+        image = _open(data, formats)
         if image.width * image.height > MAX_PIXELS:
             raise Unreadable(path, f"{image.width:,} × {image.height:,} pixels is {_TOO_MANY_PIXELS}")
         if image.format == "JPEG" and image.width * image.height > 1024 * len(data):
@@ -111,13 +109,17 @@ def decode_contents(data: bytes, path: Path, longest_side: int) -> Decoded:
     except Image.DecompressionBombError as error:
         raise Unreadable(path, f"its header claims {_TOO_MANY_PIXELS}") from error
     except UnidentifiedImageError as error:
+        if data[4:8] == b"ftyp" and "HEIF" not in formats:
+            from msnn_gui.collection.images.heif import decoded_apart
+
+            return decoded_apart(data, path, longest_side)
         raise Unreadable(path, _what_it_is(data, path)) from error
     except Exception as error:  # decoders raise nearly every type on damaged files
         raise Unreadable(path, f"damaged image data ({' '.join(str(error).split())})") from error
 
 
-def _open(data: bytes) -> Image.Image:
-    return Image.open(io.BytesIO(repaired(data)), formats=PILLOW_FORMATS)
+def _open(data: bytes, formats: tuple[str, ...] = PILLOW_FORMATS) -> Image.Image:
+    return Image.open(io.BytesIO(repaired(data)), formats=formats)
 
 
 def _what_it_is(data: bytes, path: Path) -> str:

@@ -5,7 +5,7 @@ def _set_of(extensions: str) -> frozenset[str]:
     return frozenset(extensions.split())
 
 
-PILLOW_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "JPEG2000", "PPM", "PSD", "QOI", "TGA")
+PILLOW_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "JPEG2000", "PPM", "PSD", "QOI", "TGA")
 
 RAW_EXTENSIONS = _set_of("3fr arw cr2 cr3 crw dcr dng erf iiq kdc mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw")
 # What a camera writes beside a RAW file.

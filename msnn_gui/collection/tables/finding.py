@@ -50,7 +50,7 @@ def find_tables(
         path = folder / name
         is_meant = bool(MEANT_AS_CAPTIONS.search(path.name))
         is_unlikely = extension(name) in ("txt", "json", "parquet") and not is_meant
-        if extension(name) in ("xmp", "caption") or (is_unlikely and misses > _MOST_MISSES) or _is_own_result(path):
+        if extension(name) in ("xmp", "caption") or (is_unlikely and misses > _MOST_MISSES) or is_own_result(path):
             continue
         progress.report("Reading tables")
         rows: Rows = []
@@ -81,7 +81,7 @@ def _seems_captions(rows: Rows) -> bool:
     return (is_worded and any(map(looks_like_image_name, top))) or "caption" in map(plain_heading, top)
 
 
-def _is_own_result(path: Path) -> bool:
+def is_own_result(path: Path) -> bool:
     """An export saved among the images repeats their captions, and would hide later edits to them."""
     with suppress(OSError), path.open("rb") as file:
         return bool(_OWN_RESULT.match(file.read(100)))
