@@ -15,10 +15,10 @@ from pathlib import Path
 
 from msnn_gui.cli.cluster import add_clustering_arguments, clustered
 from msnn_gui.cli.options import add_folder_arguments, opened
-from msnn_gui.explore.duplicates import find_duplicates
 from msnn_gui.explore.evidence import explain_cluster
 from msnn_gui.explore.map import make_map
 from msnn_gui.explore.names import Namer
+from msnn_gui.explore.review.repeats import find_repeats
 from msnn_gui.explore.search import Searcher
 from msnn_gui.explore.splitting import suggest_parts
 from msnn_gui.progress import Progress
@@ -57,8 +57,8 @@ def finding(analysis, scores, cache, arrangement) -> Iterator[Timing]:
     yield "Why this cluster?", usual(lambda: explain_cluster(*subject, QUIET))
     yield "Suggest a split", usual(lambda: suggest_parts(analysis, group.members, group.sources))
     yield "Map", min(once(lambda: make_map(analysis, scores, QUIET)) for _ in range(2))
-    yield "Duplicates", once(lambda: find_duplicates(collection, cache, QUIET))
-    yield "Duplicates, again", once(lambda: find_duplicates(collection, cache, QUIET))
+    yield "Copies, variants and bursts", once(lambda: find_repeats(collection, analysis, cache, QUIET))
+    yield "Copies, variants and bursts, again", once(lambda: find_repeats(collection, analysis, cache, QUIET))
 
 
 def editing(collection, arranger, clustering) -> Iterator[Timing]:

@@ -1,0 +1,1 @@
+"""What a folder needs cleaning of: copies, variants, bursts, poor pictures, wrong labels and leaks."""

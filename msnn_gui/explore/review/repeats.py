@@ -1,0 +1,216 @@
+"""Pictures that are in a folder more than once: as copies, as edited variants, or as the frames of a burst.
+
+Sketches and embeddings propose pairs, and the pixels confirm them.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from msnn_gui.clustering.result import Indices
+from msnn_gui.collection.cache import Cache
+from msnn_gui.collection.images.thumbnails import Thumbnails
+from msnn_gui.collection.model import Collection
+from msnn_gui.errors import UserError
+from msnn_gui.explore.review import bursts
+from msnn_gui.explore.review.candidates import (
+    Pairs,
+    alike_in_layout,
+    around_leaders,
+    components,
+    cosines,
+    distinct,
+    pairs_of,
+    partners,
+)
+from msnn_gui.explore.review.copies import identical_files, near_copies
+from msnn_gui.explore.review.differences import REFRAMINGS, Difference, difference
+from msnn_gui.explore.review.placement import Placement, place
+from msnn_gui.explore.review.sketches import Sketches, sketch_all
+from msnn_gui.progress import Progress, parallel_map
+
+if TYPE_CHECKING:
+    from msnn_gui.pipeline import Analysis
+
+# Sources that propose pairs: how many neighbours, and the least cosine. The first that is ready is used.
+PROPOSERS = {"subject": (3, 0.4), "concept": (3, 0.7), "hsv": (3, None)}
+LEAST_CLOSENESS = 0.91  # of two sketches, for their thumbnails to be compared
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    """Sets of images, the largest first. Variants and bursts hold only the first of any copies."""
+
+    copies: list[Indices]  # the one to keep first
+    variants: list[Indices]  # the likeliest original first
+    bursts: list[Indices]  # the best frame first
+    changes: dict[int, str]  # how each variant differs from the first of its set
+    related: list[Indices]  # all that any chain of the above joins: what a split into train and test must not part
+
+
+def find_repeats(collection: Collection, analysis: "Analysis | None", cache: Cache, progress: Progress) -> Repeats:
+    """Without an analysis, crops and borders are mostly missed."""
+    sketches, count = sketch_all(collection, cache, progress), len(collection.pictures)
+    files = {same[0]: same for same in identical_files(collection)}
+    readable = np.array([image for image in files if sketches["readable"][image]], np.int32)
+    proposed = [alike_in_layout(sketches, readable, progress) if len(readable) else np.zeros((0, 2), np.int32)]
+    keepers = np.arange(count, dtype=np.int32)
+    copies = dict(files)
+    for members in near_copies(collection, sketches, proposed[0], cache, progress):
+        copies[members[0]] = [image for member in members for image in copies.pop(member)]
+    for keeper, members in copies.items():
+        if len(members) > 1:
+            keepers[members] = keeper
+
+    times = bursts.capture_times(collection)
+    successive = bursts.successive(collection, times, np.unique(keepers))
+    proposed += [successive, *_by_sources(analysis, keepers)]
+    pairs = distinct(keepers[np.concatenate(proposed)])
+    judge = _Judge(collection, sketches, cache, progress)
+    with threadpool_limits(1, user_api="blas"):
+        placements = place(sketches["grey"], pairs, progress)
+        judge.compare(each for each in placements if each.closeness >= LEAST_CLOSENESS)
+        frames, apart = _bursts(collection, judge, times, _alike(successive, placements, analysis))
+        variants, changes = _variants(collection, judge, frames, apart)
+    frames = list(
+        parallel_map(lambda each: bursts.best_first(collection, each, cache), frames, progress, "Ranking bursts")
+    )
+    repeated = [members for members in copies.values() if len(members) > 1]
+    links = [(first, other) for first, *others in (*repeated, *frames) for other in others]
+    related = components([*links, *judge.confirmed()], count)
+    return Repeats(_ordered(repeated), _ordered(variants), _ordered(frames), changes, related)
+
+
+class _Judge:
+    """Compares thumbnails, and remembers how each pair differs."""
+
+    def __init__(self, collection: Collection, sketches: Sketches, cache: Cache, progress: Progress) -> None:
+        thumbnails = Thumbnails(collection.folder, cache)
+        self._pixels = lru_cache(128)(lambda image: thumbnails.pixels(collection.pictures[image]))
+        self._greys, self._progress = sketches["grey"], progress
+        self._known: dict[tuple[int, int], Difference | None] = {}  # by outer and inner image
+
+    def compare(self, placements: Iterable[Placement]) -> None:
+        placements = list(placements)
+        found = parallel_map(self._difference, placements, self._progress, "Comparing variants")
+        self._known.update(zip((each[:2] for each in placements), found, strict=True))
+
+    def confirmed(self) -> dict[tuple[int, int], Difference]:
+        return {pair: found for pair, found in self._known.items() if found}
+
+    def between(self, first: int, other: int) -> tuple[Difference | None, tuple[str, ...]]:
+        """Also what `other` has had done to it, if `first` is the original."""
+        self._progress.check()
+        if (first, other) not in self._known and (other, first) not in self._known:
+            for each in place(self._greys, np.array([[first, other]]), Progress()):
+                self._known[each[:2]] = self._difference(each)
+        if found := self._known.get((first, other)):
+            return found, found.inner_changes
+        found = self._known.get((other, first))
+        return found, found.outer_changes if found else ()
+
+    def _difference(self, placement: Placement) -> Difference | None:
+        with suppress(UserError):  # a file has gone
+            return difference(self._pixels(placement.outer), self._pixels(placement.inner), placement.warp)
+        return None
+
+
+def _by_sources(analysis: "Analysis | None", keepers: Indices) -> Iterable[Pairs]:
+    if analysis is None:
+        return
+    for name in [name for name in PROPOSERS if name in analysis.sources][:1]:
+        depth, least = PROPOSERS[name]
+        lists = analysis.neighbours(name)[:, : 8 * depth]
+        others = (lists >= 0) & (keepers[lists] != keepers[:, None])  # its own copies would crowd the rest out
+        others &= others.cumsum(axis=1) <= depth
+        others[:, 0] = True
+        pairs = pairs_of(np.where(others, lists, -1))
+        yield pairs if least is None else pairs[cosines(analysis.view(name), pairs) >= least]
+
+
+def _alike(successive: Pairs, placements: list[Placement], analysis: "Analysis | None") -> list[tuple[int, int]]:
+    """Those of the pairs taken moments apart that line up, or that show the same subject however it moved."""
+    fitting = [each for each in placements if each.fit >= bursts.LEAST_FIT]
+    lined_up = {tuple(sorted(each[:2])) for each in fitting if np.abs(each.warp - np.eye(3)).max() < 0.35}
+    same_subject = np.zeros(len(successive), bool)
+    if analysis and "subject" in analysis.sources and len(successive):
+        same_subject = cosines(analysis.view("subject"), successive) >= bursts.LEAST_COSINE
+    pairs = map(tuple, successive.tolist())
+    return [pair for pair, same in zip(pairs, same_subject, strict=True) if same or pair in lined_up]
+
+
+def _bursts(
+    collection: Collection, judge: _Judge, times: np.ndarray, alike: list[tuple[int, int]]
+) -> tuple[list[list[int]], set[tuple[int, int]]]:
+    """The bursts, and the confirmed pairs that are two exposures."""
+    pictures, confirmed = collection.pictures, judge.confirmed()
+
+    def could_be_frames(one: int, other: int, found: Difference | None) -> bool:
+        sizes = {(pictures[image].width, pictures[image].height) for image in (one, other)}
+        if found is None or len(sizes) > 1 or abs(times[one] - times[other]) > bursts.LONGEST_PAUSE:
+            return False
+        return found.overlap > 0.7 and not REFRAMINGS & {*found.inner_changes, *found.outer_changes}
+
+    # An edit keeps its original's time, so only a later time or a moved camera or subject proves a second exposure.
+    apart = {
+        pair
+        for pair, found in confirmed.items()
+        if not found.same or (could_be_frames(*pair, found) and (found.shifted or abs(np.diff(times[[*pair]])) > 0))
+    }
+    timed, proofs = [], {image for pair in apart for image in pair}
+    for pair in alike:
+        found = confirmed.get(pair) or confirmed.get(pair[::-1])
+        if times[pair[0]] != times[pair[1]] or not found:
+            proofs.update(pair)
+            timed.append(pair)
+        elif could_be_frames(*pair, found):
+            timed.append(pair)
+    sets = [each.tolist() for each in components(timed, len(pictures)) if proofs.intersection(each.tolist())]
+
+    near = partners(
+        pair for pair, found in confirmed.items() if np.isnan(times[[*pair]]).all() and could_be_frames(*pair, found)
+    )
+    ranked = sorted(near, key=lambda image: (-len(near[image]), image))
+    for members in around_leaders(ranked, near, lambda one, two: could_be_frames(one, two, judge.between(one, two)[0])):
+        if any((one, other) in apart and other in members for one in members for other in near[one]):
+            sets.append(members)
+    return sets, apart
+
+
+def _variants(
+    collection: Collection, judge: _Judge, frames: list[list[int]], apart: set[tuple[int, int]]
+) -> tuple[list[list[int]], dict[int, str]]:
+    burst_of = {image: number for number, members in enumerate(frames) for image in members}
+
+    def is_variant(one: int, other: int) -> bool:
+        if burst_of.get(one, -1) == burst_of.get(other, -2) or {(one, other), (other, one)} & apart:
+            return False
+        found = judge.between(one, other)[0]
+        return bool(found and found.same)
+
+    edits = {pair: found for pair, found in judge.confirmed().items() if is_variant(*pair)}
+    derived = Counter(pair[found.derived] for pair, found in edits.items() if found.derived is not None)
+    near, pictures = partners(edits), collection.pictures
+
+    def likeliest_original(image: int) -> tuple[object, ...]:
+        picture = pictures[image]
+        distance = np.mean([len(judge.between(image, other)[1]) for other in near[image]])  # two edits differ twice
+        return derived[image] / len(near[image]), distance, -picture.width * picture.height, len(picture.file), image
+
+    sets = list(around_leaders(sorted(near, key=likeliest_original), near, is_variant))
+    changes = {
+        other: ", ".join(judge.between(first, other)[1]) or "slightly changed"
+        for first, *others in sets
+        for other in others
+    }
+    return sets, changes
+
+
+def _ordered(sets: list[list[int]]) -> list[Indices]:
+    return [np.array(images, np.int32) for images in sorted(sets, key=lambda images: (-len(images), images[0]))]
