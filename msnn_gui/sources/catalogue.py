@@ -56,6 +56,8 @@ add(Source("meaning", "Meaning", "text", "What the captions mean (sentence embed
 add(Source("subject", "Subject", "subject", "What the picture shows (DINOv2 embedding)"))
 add(Source("concept", "Concept", "subject", "What the picture would be called (SigLIP 2)", asked_by=(PIXELS, TEXT)))
 add(Source("regions", "Regions", "regions", "Its parts, and what they go with (Random Indexing)", 0.3, False, ()))
+add(Source("time", "Time", "time", "When it was taken", default=False, asked_by=()))
+add(Source("place", "Place", "place", "Where it was taken", default=False, asked_by=()))
 
 DEFAULT_SOURCES = tuple(name for name, source in SOURCES.items() if source.default)
 FIELD_PREFIX = "field:"  # a field of the collection as a source, such as "field:price"
@@ -65,6 +67,7 @@ PRESETS = {  # the modalities of each; with none, every default source
     "Subject": ("subject",),
     "Look": ("colour", "shape", "texture"),
     "Words": ("text",),
+    "Events": ("time", "place"),
 }
 
 
