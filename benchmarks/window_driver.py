@@ -32,7 +32,7 @@ class Driver(QObject):
         super().__init__()
         sys.excepthook = sys.__excepthook__
         self.window, self.options, self.repeats = window, options, 5 if options.quick else 20
-        self.session, self.workspace, self.grid = window.session, window.workspace, window.browser.grid
+        self.session, self.session, self.grid = window.session, window.session, window.browser.grid
         self.result = {"seconds": defaultdict(list), "stalls": defaultdict(float), "facts": {}}
         self.paints, self.action, self.beat = 0, "", time.perf_counter()
         for widget in (window.welcome, self.grid.viewport()):
@@ -89,14 +89,14 @@ class Driver(QObject):
     def open(self):
         began, cache = time.perf_counter(), "empty cache" if self.options.cold else "cache as found"
         self.time(f"Open ({cache}): first pictures", self.open_folder, lambda: self.session.listing.sections)
-        self.time(f"Open ({cache}): first clusters", tuple, lambda: self.workspace.arrangement, began)
+        self.time(f"Open ({cache}): first clusters", tuple, lambda: self.session.arrangement, began)
         self.time(f"Open ({cache}): every source", tuple, self.idle, began)
 
     def use(self):
         self.time("Reopen, clusters on screen", self.open_folder, self.idle)
-        workspace, editor, browser = self.workspace, self.session.editor, self.window.browser
-        groups = workspace.arrangement.groups
-        self.result["facts"] = {"images": len(workspace.collection.pictures), "clusters": len(groups)}
+        session, editor, browser = self.session, self.session.editor, self.window.browser
+        groups = session.arrangement.groups
+        self.result["facts"] = {"images": len(session.collection.pictures), "clusters": len(groups)}
         self.grid.scroll_to(self.grid.cells.height // 3)
         self.drag("Move θ", browser.sliders.theta, 0)
         self.drag("Move the smallest k", browser.sliders.sizes, 0)
@@ -109,15 +109,15 @@ class Driver(QObject):
         self.grid.unfold_all(False)
 
         for turn in range(self.repeats):
-            groups = workspace.arrangement.groups
+            groups = session.arrangement.groups
             group, other = groups[turn % len(groups)], groups[(turn + 1) % len(groups)]
-            self.time("Select a cluster", lambda group=group: workspace.reveal_group(group))
-            self.time("Select images", lambda group=group: workspace.select_images(group.members[:5], group=group))
+            self.time("Select a cluster", lambda group=group: session.reveal_group(group))
+            self.time("Select images", lambda group=group: session.select_images(group.members[:5], group=group))
             self.time("Edit (move images)", lambda other=other: editor.move(other), self.idle)
             self.time("Undo", editor.undo, self.idle)
             later = "" if turn else ", the first time"
             self.time(f"Search{later}", lambda group=group: self.session.finder.search(group.name), self.idle)
-            workspace.select_images(group.members[:1])
+            session.select_images(group.members[:1])
             self.time(f"Find similar{later}", self.window.commands.similar.trigger, self.idle)
             self.session.finder.clear()
         if not self.options.quick:
@@ -127,7 +127,7 @@ class Driver(QObject):
                     lambda title=title: browser.page(title),
                     lambda title=title: not browser.pages[title].job.busy,
                 )
-            if len(workspace.collection.pictures) <= MOST_SEGMENTED:
+            if len(session.collection.pictures) <= MOST_SEGMENTED:
                 self.use_contexts()
 
     def use_contexts(self):

@@ -38,42 +38,42 @@ def shoot(window, name):
     print(path)
 
 
-def group_about(workspace, word):
+def group_about(session, word):
     """The cluster with the most captions that have the word."""
-    pictures = workspace.collection.pictures
-    groups = workspace.arrangement.groups
+    pictures = session.collection.pictures
+    groups = session.arrangement.groups
     return max(groups, key=lambda group: sum(word in pictures[image].caption.lower() for image in group.members))
 
 
 def take_all(window):
-    workspace, browser, session = window.workspace, window.browser, window.session
+    session, browser, session = window.session, window.browser, window.session
     window.files.open_sample()
     browser.grid.set_zoom(76)
     settle(window)
-    workspace.select_groups([workspace.arrangement.groups[1]])
+    session.select_groups([session.arrangement.groups[1]])
     shoot(window, "main")
 
     browser.search.setText("something to drink")
     session.finder.search(browser.search.text())
     settle(window)
-    workspace.select_images(session.listing.results.images[:1])
+    session.select_images(session.listing.results.images[:1])
     shoot(window, "search")
     session.finder.clear()
 
     theme.apply("dark")
-    session.editor.rename(group_about(workspace, "bird"), "Birds for the poster")
+    session.editor.rename(group_about(session, "bird"), "Birds for the poster")
     settle(window)
-    workspace.reveal_group(birds := group_about(workspace, "bird"))
-    workspace.select_images(birds.members[2:5], group=birds)
+    session.reveal_group(birds := group_about(session, "bird"))
+    session.select_images(birds.members[2:5], group=birds)
     shoot(window, "editing")
     session.editor.undo()
-    workspace.notified.emit("")
+    session.notified.emit("")
     theme.apply("light")
 
     browser.page("Map")
-    workspace.select_groups([group_about(workspace, "flower")])
+    session.select_groups([group_about(session, "flower")])
     shoot(window, "map")
-    workspace.select_images(group_about(workspace, "flower").members[:1])
+    session.select_images(group_about(session, "flower").members[:1])
     browser.page("Contexts")
     shoot(window, "contexts")
 

@@ -5,17 +5,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from msnn_gui.cli.options import add_folder_arguments, check_output, opened, write_json
-from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection
 from msnn_gui.context_exports import contexts_json, masks
 from msnn_gui.context_pipeline import cluster_labels, discover, subfolder_labels, table_labels
 from msnn_gui.contexts.settings import DEFAULTS, DESCRIPTORS, PARSERS, Settings
 from msnn_gui.errors import UserError
-from msnn_gui.explore.names import Namer
-from msnn_gui.pipeline import analyse, score
 from msnn_gui.progress import Progress
-from msnn_gui.project.arrangement import Arranger
 from msnn_gui.project.exports.writing import Export, protect_images
+from msnn_gui.workspace.api import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,13 +36,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, progress: Progress) -> None:
     settings = Settings(arguments.dimensions, arguments.epsilon, arguments.contexts)
     check_output(arguments.out)
-    collection, cache = opened(arguments, progress)
+    workspace = opened(arguments, progress)
+    collection, cache = workspace.result("collection").collection, workspace.runner.cache
     labels = table_labels(arguments.labels, collection) if arguments.labels else None
     if arguments.masks:
         _make_room(arguments.masks, collection, progress)
     if labels is None and not arguments.from_clusters:
         labels = subfolder_labels(collection)
-    labels = labels or _from_clusters(collection, cache, progress)
+    labels = labels or _from_clusters(workspace)
     found = discover(collection, cache, labels, progress, settings, arguments.descriptor, arguments.parser)
     if found.regions.descriptor != arguments.descriptor:
         print("Without DINOv2, regions are compared by colour, texture and shape.", file=sys.stderr)
@@ -67,9 +65,7 @@ def _make_room(folder: Path, collection: Collection, progress: Progress) -> None
         raise UserError(f"Cannot write masks in {folder}: {error.strerror}.") from error
 
 
-def _from_clusters(collection: Collection, cache: Cache, progress: Progress) -> list[str]:
-    *_, analysis = analyse(collection, cache, progress)
-    scores, namer = score(analysis, cache, progress), Namer(analysis, cache)
-    clustering = scores.select(scores.defaults)
-    namer.study([cluster.members for cluster in clustering.clusters], progress)
-    return cluster_labels(Arranger(scores, namer).arrange(clustering))
+def _from_clusters(workspace: Workspace) -> list[str]:
+    arrangement = workspace.result().arrangement
+    assert arrangement
+    return cluster_labels(arrangement)

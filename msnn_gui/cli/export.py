@@ -4,23 +4,15 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from msnn_gui.cli.cluster import add_clustering_arguments, check_clustering_arguments, clustered
+from msnn_gui.cli.cluster import add_clustering_arguments, clustered, clustering_options
 from msnn_gui.cli.options import add_folder_arguments, opened
-from msnn_gui.clustering.methods import METHODS
-from msnn_gui.collection.model import Collection
 from msnn_gui.errors import UserError
-from msnn_gui.explore.names import Namer
 from msnn_gui.progress import Progress
 from msnn_gui.project import storage
-from msnn_gui.project.arrangement import Arrangement, Arranger, Group
-from msnn_gui.project.edits import Edits
+from msnn_gui.project.arrangement import Arrangement, Group
 from msnn_gui.project.exports import FORMATS
 from msnn_gui.project.exports.model import Contents, Format
 from msnn_gui.project.exports.writing import check_destination, prepare
-from msnn_gui.project.image_identity import Roster
-from msnn_gui.project.project import Project, Settings, read_project
-from msnn_gui.sources.catalogue import SOURCES
-from msnn_gui.sources.extractor import extractor_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, progress: Progress) -> None:
-    check_clustering_arguments(arguments)
+    options = clustering_options(arguments)
     chosen, destination = _format_and_destination(arguments)
     check_destination(chosen, destination)
     if chosen.suffix and destination.exists() and not (arguments.overwrite or arguments.skip_existing):
@@ -53,17 +45,14 @@ def run(arguments: Namespace, progress: Progress) -> None:
     if arguments.project:
         storage.read(arguments.project)  # refuse a bad one before the long work
 
-    collection, cache = opened(arguments, progress, as_in_window=not arguments.no_edits)
-    edits, settings = _saved(arguments, collection)
-    if settings:
-        _fill_in(arguments, settings, collection)
-    analysis, scores, controls = clustered(arguments, collection, cache, progress)
-    namer, clustering = Namer(analysis, cache), scores.select(controls)
-    arranger = Arranger(scores, namer)
-    namer.study([group.members for group in arranger.arrange(clustering, edits).groups], progress)
-    arrangement = arranger.arrange(clustering, edits)
+    workspace = opened(arguments, progress, not arguments.no_edits, project=arguments.project, **options)
+    if (project := workspace.runner.project) and project.problem and not project.edits:
+        raise UserError(f"{project.problem} Use --no-edits to export without it.")
+    result = clustered(arguments, workspace)
+    collection, cache, arrangement = result.collection, result.cache, result.arrangement
+    assert arrangement
     groups = [_group(arrangement, name) for name in arguments.cluster] if arguments.cluster else None
-    contents = Contents.of(collection, cache, arrangement, groups, best_only=arguments.best_only)
+    contents = Contents.of(collection, cache, arrangement, groups, workspace.images(), arguments.best_only)
 
     export = prepare(chosen, contents, destination, progress)
     if export.existing and not (arguments.overwrite or arguments.skip_existing):
@@ -85,31 +74,6 @@ def _format_and_destination(arguments: Namespace) -> tuple[Format, Path]:
     if not arguments.out and not chosen.beside_images:
         raise UserError(f"The format {chosen.name} needs --out.")
     return chosen, arguments.out or arguments.folder
-
-
-def _saved(arguments: Namespace, collection: Collection) -> tuple[Edits, Settings | None]:
-    if arguments.no_edits:
-        return Edits(), None
-    if arguments.project:
-        return read_project(arguments.project, Roster(collection))
-    project = Project(collection)
-    if project.problem and not project.edits:
-        raise UserError(f"{project.problem} Use --no-edits to export without it.")
-    return project.edits, project.settings
-
-
-def _fill_in(arguments: Namespace, settings: Settings, collection: Collection) -> None:
-    """What the command line leaves out is as it was in the window, so that both give the same clusters."""
-    if arguments.sources is None:
-        given = [path.stem for path in arguments.vectors]
-        if missing := [name for name in settings.sources if name not in SOURCES and name not in given]:
-            print(f"The window also used {', '.join(missing)}: add it with --vectors.", file=sys.stderr)
-        arguments.sources = [n for n in settings.sources if n in SOURCES and extractor_of(n).applies(collection)]
-    if settings.method in METHODS and arguments.method in (None, settings.method):
-        arguments.method, controls = settings.method, settings.controls
-        arguments.theta = controls.theta if arguments.theta is None else arguments.theta
-        if arguments.k_min is None and arguments.k_max is None:
-            arguments.k_min, arguments.k_max = controls.k_min, controls.k_max
 
 
 def _group(arrangement: Arrangement, name: str) -> Group:

@@ -1,4 +1,4 @@
-"""What every subcommand shares: the folder and caption options, and the JSON that it writes."""
+"""What every subcommand shares: the folder, caption and filter options, and the JSON that it writes."""
 
 import os
 import sys
@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from msnn_gui.atomic import write_atomically
-from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.choices import recalled_choice
 from msnn_gui.collection.images.formats import looks_like_image_name
-from msnn_gui.collection.model import CaptionChoice, Collection, os_reason
-from msnn_gui.collection.opening import open_collection
+from msnn_gui.collection.model import CaptionChoice, os_reason
 from msnn_gui.collection.report import json_bytes
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
+from msnn_gui.workspace.api import Workspace
 
 _PROBLEMS_SHOWN = 5
 _STANDARD_OUTPUT = (Path("-"), Path("/dev/stdout"))
@@ -22,6 +20,13 @@ _STANDARD_OUTPUT = (Path("-"), Path("/dev/stdout"))
 
 def add_folder_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="a folder of images; subfolders are included")
+    parser.add_argument(
+        "--where",
+        metavar="FIELD=VALUE",
+        action="append",
+        default=[],
+        help="only the images with this value, or with one in LOW..HIGH; may be repeated",
+    )
     group = parser.add_argument_group("captions", "Captions in the folder are found without any of these.")
     group.add_argument("--captions", type=Path, metavar="FILE", help="a CSV, TSV, xlsx, JSON or JSON Lines file")
     group.add_argument("--file-column", metavar="NAME", help="the column that names the images")
@@ -32,11 +37,8 @@ def add_folder_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--no-tables", action="store_true", help="do not look for caption tables in the folder")
 
 
-def opened(arguments: Namespace, progress: Progress, as_in_window: bool = False) -> tuple[Collection, Cache]:
-    """Open the folder, and say on standard error what was found and what was not.
-
-    With `as_in_window` and no caption option, the captions are those last chosen for the folder in the window.
-    """
+def opened(arguments: Namespace, progress: Progress, edits: bool = False, **options: Any) -> Workspace:
+    """Open the folder, and say on standard error what was found and what was not. `options` are the workspace's."""
     choice = CaptionChoice(
         arguments.captions,
         arguments.file_column,
@@ -44,10 +46,11 @@ def opened(arguments: Namespace, progress: Progress, as_in_window: bool = False)
         arguments.names_as_text,
         arguments.no_tables,
     )
-    if as_in_window and choice == CaptionChoice():
-        choice = recalled_choice(arguments.folder)
-    cache = Cache()
-    collection = open_collection(arguments.folder, cache, progress, choice)
+    workspace = Workspace(
+        arguments.folder, captions=choice, where=arguments.where, edits=edits, progress=progress, **options
+    )
+    result = workspace.result("collection")
+    collection, cache = result.collection, result.cache
     report = collection.captions
     if report.question:
         raise UserError(f"{report.question} Choose with --captions, --file-column or --caption-column.")
@@ -58,7 +61,9 @@ def opened(arguments: Namespace, progress: Progress, as_in_window: bool = False)
     notes += _first_few([f"Skipped {s.file}: {s.reason}." for s in collection.skipped], len(collection.skipped))
     notes += _first_few([f"Caption not used: {row}." for row in report.unmatched], report.unmatched_count)
     print(*notes, *filter(None, [cache.trouble]), sep="\n", file=sys.stderr)
-    return collection, cache
+    if result.matches:
+        print(f"{len(result.matches.images):,} images match --where.", file=sys.stderr)
+    return workspace
 
 
 def _first_few(lines: list[str], count: int) -> list[str]:

@@ -15,5 +15,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, progress: Progress) -> None:
     check_output(arguments.out)
-    collection, _ = opened(arguments, progress)
-    write_json(arguments.out, collection_json(collection))
+    workspace = opened(arguments, progress)
+    data = collection_json(workspace.result("collection").collection)
+    write_json(arguments.out, data | {"images": [data["images"][image] for image in workspace.images()]})

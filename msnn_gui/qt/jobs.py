@@ -101,6 +101,11 @@ class Job(QObject):
             self.busy_changed.emit(self.busy)
 
 
+def call_soon(owner: QObject, act: Callable[[], object]) -> None:
+    """From any thread: call `act` on the GUI thread, unless `owner` has been deleted by then."""
+    _courier().posted.emit(lambda: isValid(owner) and act())
+
+
 def stop_all(seconds: float = 30) -> bool:
     """Cancel every job and wait for the workers. Returns whether they all ended in time."""
     deadline = time.monotonic() + seconds

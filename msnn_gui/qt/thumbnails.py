@@ -2,12 +2,13 @@
 
 import threading
 from collections import OrderedDict
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QBrush, QImage, QPaintDevice, QPainter, QPixmap
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QBrush, QImage, QPainter, QPixmap
+from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 from shiboken6 import isValid
 
 from msnn_gui.collection.model import Picture
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from msnn_gui.collection.cache import Cache
     from msnn_gui.collection.images.thumbnails import Thumbnails
 
 BUDGET_BYTES = 192 << 20
@@ -29,10 +31,21 @@ MOST_WAITING = 600  # a screenful; older requests were scrolled past
 TOLERABLE_ENLARGEMENT = 1.25  # beyond it, the original file is decoded
 
 
+class Cutout(NamedTuple):
+    """Part of a picture, drawn in place of its thumbnail."""
+
+    key: Hashable  # tells it from the picture's other parts
+    render: "Callable[[int], NDArray[np.uint8]]"  # RGBA pixels of this side; runs in a worker
+
+
 class Tile(NamedTuple):
     digest: str
     side: int  # device pixels
     crop: bool
+    part: Hashable = None
+
+
+_Subject = tuple[Picture, Cutout | None]
 
 
 class _Loaded(NamedTuple):
@@ -49,10 +62,10 @@ def to_image(pixels: "NDArray[np.uint8]") -> QImage:
 class ThumbnailStore(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.source: Thumbnails | None = None
         self._folder: Path | None = None
+        self._cache: Cache | None = None
         self._tiles: OrderedDict[Tile, _Loaded] = OrderedDict()
-        self._latest: dict[tuple[str, bool], Tile] = {}  # stands in while another size loads
+        self._latest: dict[Tile, Tile] = {}  # stands in while another size loads
         self._bytes = 0
         self._queues = {sharp: _Queue() for sharp in (False, True)}
         self._jobs = {sharp: Job(self) for sharp in (False, True)}
@@ -64,37 +77,46 @@ class ThumbnailStore(QObject):
     def busy(self) -> bool:
         return self._announcer.isActive() or any(job.busy for job in self._jobs.values())
 
-    def read_from(self, folder: "Path | None", source: "Thumbnails | None") -> None:
+    def read_from(self, folder: "Path | None", cache: "Cache | None") -> None:
         for sharp, job in self._jobs.items():
             job.cancel()
             self._queues[sharp] = _Queue()
-        self._folder, self.source = folder, source
+        self._folder, self._cache = folder, cache
         for tile in [tile for tile, loaded in self._tiles.items() if loaded.pixmap.isNull()]:
             self._forget(tile)
 
     def pixmap(
-        self, picture: Picture, side: int, crop: bool = True, asker: QPaintDevice | None = None
+        self, view: QWidget, picture: Picture, side: int, crop: bool = True, cutout: Cutout | None = None
     ) -> QPixmap | None:
         """A square of `side` device pixels with round corners, which the picture fills (`crop`) or fits inside.
 
-        Until that is loaded, it is the picture at another size or None. It is null if the file cannot be read.
+        Until that is loaded, and `view` repainted, it is the picture at another size or None. It is null if the file
+        cannot be read.
         """
-        tile = Tile(picture.digest, side, crop)
+        tile = Tile(picture.digest, side, crop, cutout and cutout.key)
         loaded = self._tiles.get(tile)
         if loaded is None or not loaded.sharp:
-            self._request(tile, picture, sharp=loaded is not None)
-            if isinstance(asker, QWidget):
-                self._askers.add(asker)
+            self._queues[loaded is not None].add(tile, (picture, cutout))
+            self._serve(sharp=loaded is not None)
+            self._askers.add(view)
         if loaded is not None:
             self._tiles.move_to_end(tile)
             return loaded.pixmap
-        other = self._latest.get((picture.digest, crop))
+        other = self._latest.get(tile._replace(side=0))
         return self._tiles[other].pixmap if other else None
 
-    def paint(self, painter: QPainter, square: QRect, picture: Picture, crop: bool = True) -> None:
-        """Draw the picture, sharp at the painter's pixel ratio, or a placeholder."""
-        device = painter.device()
-        pixmap = self.pixmap(picture, round(square.width() * device.devicePixelRatioF()), crop, device)
+    def paint(
+        self,
+        view: QWidget,
+        painter: QPainter,
+        square: QRect,
+        picture: Picture,
+        crop: bool = True,
+        cutout: Cutout | None = None,
+    ) -> None:
+        """Draw the picture, or a placeholder. Pass a scroll area itself, and never what `painter.device()` gives:
+        PySide would go on taking that for valid after Qt had deleted it."""
+        pixmap = self.pixmap(view, picture, round(square.width() * view.devicePixelRatioF()), crop, cutout)
         if pixmap is not None and not pixmap.isNull():
             painter.drawPixmap(square, pixmap)
             return
@@ -103,21 +125,22 @@ class ThumbnailStore(QObject):
             inset = square.width() // 3
             theme.icon("warning").paint(painter, square.adjusted(inset, inset, -inset, -inset))
 
-    def _request(self, tile: Tile, picture: Picture, sharp: bool) -> None:
-        if self.source is not None:
-            self._queues[sharp].add(tile, picture)
-            self._serve(sharp)
-
     def _serve(self, sharp: bool) -> None:
-        job, queue, folder, source = self._jobs[sharp], self._queues[sharp], self._folder, self.source
-        if job.busy or not queue.waiting or source is None or folder is None:
+        job, queue, folder, cache = self._jobs[sharp], self._queues[sharp], self._folder, self._cache
+        if job.busy or not queue.waiting or cache is None or folder is None:
             return
 
         def load(progress: Progress) -> None:
+            from msnn_gui.collection.images.thumbnails import Thumbnails
+
+            source = Thumbnails(folder, cache)
             while request := queue.take():
                 progress.check()
-                tile, picture = request
-                image, final = _sharp(folder, tile, picture) if sharp else _quick(source, tile, picture)
+                tile, (picture, cutout) = request
+                if cutout:
+                    image, final = _part(cutout, tile), True
+                else:
+                    image, final = _sharp(folder, tile, picture) if sharp else _quick(source, tile, picture)
                 job.post(progress, self._keep, tile, image, final, queue)
 
         job.start(load, lambda _: self._serve(sharp))
@@ -127,7 +150,7 @@ class ThumbnailStore(QObject):
         earlier = self._forget(tile)
         pixmap = earlier.pixmap if earlier and image.isNull() else QPixmap.fromImage(image)
         self._tiles[tile] = _Loaded(pixmap, sharp)
-        self._latest[tile.digest, tile.crop] = tile
+        self._latest[tile._replace(side=0)] = tile
         self._bytes += 4 * tile.side**2
         while self._bytes > BUDGET_BYTES:
             self._forget(next(iter(self._tiles)))
@@ -136,12 +159,12 @@ class ThumbnailStore(QObject):
 
     def _repaint_askers(self) -> None:
         for asker in filter(isValid, self._askers):
-            asker.update()
+            (asker.viewport() if isinstance(asker, QAbstractScrollArea) else asker).update()
         self._askers.clear()
 
     def _forget(self, tile: Tile) -> _Loaded | None:
-        if self._latest.get((tile.digest, tile.crop)) == tile:
-            del self._latest[tile.digest, tile.crop]
+        if self._latest.get(tile._replace(side=0)) == tile:
+            del self._latest[tile._replace(side=0)]
         loaded = self._tiles.pop(tile, None)
         if loaded:
             self._bytes -= 4 * tile.side**2
@@ -152,19 +175,19 @@ class _Queue:
     """Hands out the most recent request first."""
 
     def __init__(self) -> None:
-        self.waiting: OrderedDict[Tile, Picture] = OrderedDict()
+        self.waiting: OrderedDict[Tile, _Subject] = OrderedDict()
         self.loading: set[Tile] = set()
         self._lock = threading.Lock()
 
-    def add(self, tile: Tile, picture: Picture) -> None:
+    def add(self, tile: Tile, subject: _Subject) -> None:
         with self._lock:
             if tile not in self.loading:
-                self.waiting[tile] = picture
+                self.waiting[tile] = subject
                 self.waiting.move_to_end(tile)
                 if len(self.waiting) > MOST_WAITING:
                     self.waiting.popitem(last=False)
 
-    def take(self) -> tuple[Tile, Picture] | None:
+    def take(self) -> tuple[Tile, _Subject] | None:
         with self._lock:
             if not self.waiting:
                 return None
@@ -192,6 +215,14 @@ def _sharp(folder: "Path", tile: Tile, picture: Picture) -> tuple[QImage, bool]:
         pixels = decode(folder / picture.file, round(tile.side * (min(aspect, 4) if tile.crop else 1)))
         return _framed(to_image(pixels), tile), True
     return QImage(), True
+
+
+def _part(cutout: Cutout, tile: Tile) -> QImage:
+    with suppress(UserError):
+        pixels = cutout.render(tile.side)
+        height, width = pixels.shape[:2]
+        return _framed(QImage(pixels.tobytes(), width, height, 4 * width, QImage.Format.Format_RGBA8888).copy(), tile)
+    return QImage()
 
 
 def _framed(image: QImage, tile: Tile) -> QImage:

@@ -1,13 +1,14 @@
-"""The current image, as large as the window. The arrow keys go through its cluster."""
+"""The current image, as large as the window. The arrow keys go through the section that it was opened from."""
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from msnn_gui.qt.grid.geometry import Place
 from msnn_gui.qt.grid.listing import Listing
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import ElidedLabel, button, column, framed, icon_button, label, row, shortened
 from msnn_gui.qt.widgets.preview import Preview
-from msnn_gui.qt.workspace import Workspace
 
 STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
 
@@ -15,10 +16,10 @@ STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key
 class Viewer(QFrame):
     closed = Signal()
 
-    def __init__(self, workspace: Workspace, listing: Listing) -> None:
+    def __init__(self, session: Session, listing: Listing) -> None:
         super().__init__()
-        self._workspace, self._listing = workspace, listing
-        self.preview = Preview(workspace)
+        self._session, self.listing = session, listing
+        self.preview = Preview(session)
         self.preview.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.preview.double_clicked.connect(self.closed)
         self.title, self.place, self.caption = ElidedLabel(role="heading"), ElidedLabel(role="muted"), label(wrap=True)
@@ -35,13 +36,14 @@ class Viewer(QFrame):
         self.setProperty("role", "canvas")
         self.setAccessibleName("Image viewer")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        workspace.selection_changed.connect(self._show)
+        session.selection_changed.connect(self._show)
 
     def step(self, step: int) -> None:
-        if place := self._listing.cursor():
-            _, members, group = self._listing.sections[place.section]
-            if 0 <= place.position + step < len(members):
-                self._workspace.select_images([members[place.position + step]], group=group)
+        place = self.listing.cursor()
+        if place and 0 <= (position := max(place.position, 0) + step) < len(
+            self.listing.sections[place.section].members
+        ):
+            self.listing.pick(Place(place.section, position))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
@@ -52,25 +54,25 @@ class Viewer(QFrame):
             super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self._workspace.menu_requested.emit(event.globalPos())
+        self._session.menu_requested.emit(event.globalPos())
 
     def setVisible(self, visible: bool) -> None:
         super().setVisible(visible)
         self._show()
 
     def _show(self) -> None:
-        image, collection = self._workspace.current_image, self._workspace.collection
+        image, collection = self._session.current_image, self._session.collection
         if not self.isVisible():
             return
         if image is None or collection is None:
             self.closed.emit()
             return
-        picture, place = collection.pictures[image], self._listing.cursor()
+        picture, place = collection.pictures[image], self.listing.cursor()
         self.preview.show_picture(picture)
         self.title.setText(picture.file)
         self.caption.setText(shortened(picture.caption, 420))
-        section = self._listing.sections[place.section] if place else None
-        position, count = (place.position, len(section.members)) if place and section else (0, 1)
+        section = self.listing.sections[place.section] if place else None
+        position, count = (max(place.position, 0), len(section.members)) if place and section else (0, 1)
         self.place.setText(f"{section.title} · {position + 1:,} of {count:,}" if section else "")
         self._previous.setEnabled(position > 0)
         self._next.setEnabled(position + 1 < count)

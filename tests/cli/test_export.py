@@ -3,9 +3,9 @@ import json
 import pytest
 
 from msnn_gui.cli import main
-from msnn_gui.clustering.result import Controls
 from msnn_gui.project import operations
-from msnn_gui.project.project import Project, Settings
+from msnn_gui.project.project import Project
+from msnn_gui.project.settings import Settings
 
 
 @pytest.fixture
@@ -13,9 +13,10 @@ def export(themed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     project = Project(themed.collection)
     project.apply("New", operations.create(themed.arrangement, [0, 20, 40], "Firsts"))
-    project.remember(Settings("paper", ("hsv",), Controls(0.02, 5, 8)))
+    project.remember(Settings(method="paper", sources=("hsv",), theta=0.02, k_min=5, k_max=8))
     project.save_as(tmp_path / "saved.msnn")
     project.apply("New", operations.create(themed.arranger.arrange(themed.clustering, project.edits), [1], "Later"))
+    project.flush()
     return lambda *options: main(["export", str(themed.collection.folder), *options])
 
 

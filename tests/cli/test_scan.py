@@ -23,7 +23,9 @@ def photos(tmp_path, monkeypatch):
 def test_scan_lists_images_captions_and_skipped_files(photos, tmp_path, capfd):
     (tmp_path / "c.csv").write_text("file,caption\na.jpg,猫\nlost.jpg,x", encoding="utf-8")
     assert main(["scan", "photos", "--captions", "c.csv", "--out", "scan.json"]) == 0
-    assert json.loads((tmp_path / "scan.json").read_text(encoding="utf-8")) == {
+    scan = json.loads((tmp_path / "scan.json").read_text(encoding="utf-8"))
+    assert [image.pop("fields")["folder"] for image in scan["images"]][1] == "sub"
+    assert scan == {
         "format": 1,
         "images": [
             {"file": "a.jpg", "caption": "猫", "width": 8, "height": 6},

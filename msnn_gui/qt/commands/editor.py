@@ -1,4 +1,4 @@
-"""The corrections, applied to whatever is selected, with undo and redo."""
+"""The corrections, applied to whatever is selected."""
 
 from collections.abc import Callable
 
@@ -6,66 +6,44 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from msnn_gui.clustering.result import Indices
-from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
 from msnn_gui.project import operations
 from msnn_gui.project.arrangement import Arrangement, Group
-from msnn_gui.project.edits import Edits, replay, without
-from msnn_gui.qt.grid.listing import Listing, Section
-from msnn_gui.qt.grouper import Grouper
+from msnn_gui.project.edits import Edits, united, without
+from msnn_gui.qt.grid.listing import Section
+from msnn_gui.qt.grid.main_listing import MainListing
 from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import counted
-from msnn_gui.qt.workspace import Workspace
+from msnn_gui.workspace.branches import with_detail
 
 
 class Editor(QObject):
-    changed = Signal()  # what can be undone or redone
     created = Signal()  # a new cluster is selected, and has no name yet
 
-    def __init__(self, workspace: Workspace, listing: Listing, grouper: Grouper) -> None:
-        super().__init__(workspace)
-        self._workspace, self._listing, self._grouper = workspace, listing, grouper
+    def __init__(self, session: Session, listing: MainListing) -> None:
+        super().__init__(session)
+        self._session, self._listing = session, listing
         self._afterwards: Callable[[], object] | None = None
         self.splitting = Job(self)
-        self.splitting.failed.connect(workspace.notified)
-        workspace.edit_requested.connect(self.apply)
-        workspace.arrangement_changed.connect(self._follow_up)
-        workspace.collection_changed.connect(self._start_afresh)
+        self.splitting.failed.connect(session.notified)
+        session.arrangement_changed.connect(self._follow_up)
+        session.collection_changed.connect(self._start_afresh)
 
     def apply(self, title: str, operation: Callable[[Arrangement], Edits], report: str = "") -> bool:
-        seen, project = self._workspace.arrangement, self._workspace.project
-        if seen is None or project is None:
-            return False
-        try:
-            edits = operation(seen)
-        except UserError as error:
-            self._workspace.notified.emit(str(error))
-            return False
-        # What is on screen may be one edit behind.
-        project.apply(title, replay(seen.edits, edits, project.edits))
-        self._show(report)
-        return True
-
-    def undo(self) -> None:
-        if (project := self._workspace.project) and (title := project.undo_label):
-            project.undo()
-            self._show(f"Undone: {title}")
-
-    def redo(self) -> None:
-        if (project := self._workspace.project) and (title := project.redo_label):
-            project.redo()
-            self._show(f"Redone: {title}")
+        self._afterwards = None
+        return self._session.edit_clusters(title, operation, report)
 
     def rename(self, group: Group, name: str) -> None:
         self.apply("Rename", lambda seen: operations.rename(seen, group, name))
 
     def merge(self, into: Group | None = None) -> None:
-        groups = list(dict.fromkeys([*([into] if into else []), *self._workspace.selected_groups]))
+        groups = list(dict.fromkeys([*([into] if into else []), *self._session.selected_groups]))
         if self.apply("Merge", lambda seen: operations.merge(seen, groups), f"Merged {len(groups)} clusters"):
             self._afterwards = lambda: self._select_heir(np.concatenate([group.members for group in groups]))
 
     def split(self) -> None:
-        group, analysis, scores = self._workspace.current_group, self._workspace.analysis, self._workspace.scores
+        group, analysis, scores = self._session.current_group, self._session.analysis, self._session.scores
         if group is None or analysis is None or scores is None:
             return
 
@@ -76,7 +54,7 @@ class Editor(QObject):
             return suggest_parts(analysis, group.members, group.sources or scores.sources)
 
         def split(parts: list[Indices]) -> None:
-            if heir := self._workspace.successor(group):
+            if heir := self._session.successor(group):
                 report = f"Split “{group.name}” into {counted(len(parts), 'part')}"
                 self.apply("Split", lambda seen: operations.split(seen, heir, parts), report)
 
@@ -84,7 +62,7 @@ class Editor(QObject):
 
     def create(self, name: str = "") -> None:
         """Without a name, the user is taken to the new cluster to type one."""
-        images = self._workspace.selection
+        images = self._session.selection
 
         def name_it() -> None:
             self._select_heir(images)
@@ -98,14 +76,14 @@ class Editor(QObject):
                 self._afterwards = name_it
 
     def move(self, target: Group) -> None:
-        images = self._workspace.selection
+        images = self._session.selection
         report = f"Moved {counted(len(images), 'image')} to “{target.name}”"
         if self.apply("Move", lambda seen: operations.move(seen, images, target), report):
             self._select_next()
 
     def remove(self, from_all: bool = False) -> None:
         """Take the selected images out of the cluster that they were selected in, or else out of all."""
-        images, group = self._workspace.selection, self._workspace.current_group
+        images, group = self._session.selection, self._session.current_group
         if group and (from_all or not self._listing.shows_clusters or len(without(images, group.members))):
             group = None
         report = f"Removed {counted(len(images), 'image')} from {f'“{group.name}”' if group else 'all clusters'}"
@@ -113,51 +91,60 @@ class Editor(QObject):
             self._select_next()
 
     def restore(self) -> None:
-        images = self._workspace.selection
+        images = self._session.selection
         self.apply("Put back", lambda seen: operations.restore(seen, images))
 
     def toggle_pin(self) -> None:
-        groups = self._workspace.selected_groups
+        groups = self._session.selected_groups
         if all(group.pinned for group in groups):
             self.apply("Unpin", lambda seen: operations.unpin(seen, groups))
         else:
             self.apply("Pin", lambda seen: operations.pin(seen, groups))
 
     def release(self) -> None:
-        groups = self._workspace.selected_groups
+        groups = self._session.selected_groups
         report = f"Forgot your edits to {counted(len(groups), 'cluster')}"
         self.apply("Forget edits", lambda seen: operations.release(seen, groups), report)
 
     def drop_on(self, section: Section) -> None:
         if section.group is None:
             self.remove(from_all=True)
-        elif self._workspace.selected_groups:
+        elif self._session.selected_groups:
             self.merge(section.group)
         else:
             self.move(section.group)
 
-    def _show(self, report: str) -> None:
-        self._afterwards = None
-        self._grouper.regroup()
-        self.changed.emit()
-        if report:
-            self._workspace.notified.emit(report)
+    def adjust_detail(self, steps: int) -> None:
+        """Make the branch of the selected clusters finer or coarser."""
+        images = united(*(group.members for group in self._session.selected_groups))
+        before, title = self._session.arrangement, "Finer" if steps > 0 else "Coarser"
+
+        def follow() -> None:
+            now = self._session.arrangement
+            if before and now and np.array_equal(before.labels, now.labels):
+                self._session.notified.emit(f"This branch is no {title.lower()} yet. Once more may do it.")
+            if now and steps > 0:
+                parts = np.unique(now.labels[images])
+                self._session.select_groups([now.groups[position] for position in parts[parts >= 0]])
+
+        if self._session.edit(title, lambda edits: with_detail(edits, images, steps)):
+            self._afterwards = follow
 
     def _select_next(self) -> None:
         """As in a file manager, the image after those that left takes over, so that one can work through a cluster."""
-        place, workspace = self._listing.cursor(), self._workspace
+        place, session = self._listing.cursor(), self._session
         if place is None or not self._listing.shows_clusters:
             return
-        _, members, group = self._listing.sections[place.section]
+        members, group = self._listing.sections[place.section].members, self._listing.sections[place.section].group
         ahead, behind = members[place.position :], members[: place.position][::-1]
-        workspace.select_images(without(np.concatenate([ahead, behind]), workspace.selection)[:1], group=group)
+        session.select_images(without(np.concatenate([ahead, behind]), session.selection)[:1], group=group)
 
     def _select_heir(self, images: Indices) -> None:
-        if (arrangement := self._workspace.arrangement) and (heir := arrangement.closest_to(images)):
-            self._workspace.select_groups([heir])
+        if (arrangement := self._session.arrangement) and (heir := arrangement.closest_to(images)):
+            self._session.select_groups([heir])
 
     def _follow_up(self) -> None:
-        arrangement, project = self._workspace.arrangement, self._workspace.project
+        arrangement, project = self._session.arrangement, self._session.project
         if self._afterwards and arrangement and project and arrangement.edits is project.edits:
             afterwards, self._afterwards = self._afterwards, None
             afterwards()
@@ -165,4 +152,3 @@ class Editor(QObject):
     def _start_afresh(self) -> None:
         self._afterwards = None
         self.splitting.cancel()
-        self.changed.emit()

@@ -16,6 +16,9 @@ from msnn_gui.qt.commands.actions import command, fill
 from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import column, literal, show_dialog
 from msnn_gui.resources import sample_folder
+from msnn_gui.sources.catalogue import own_names
+from msnn_gui.workspace.request import with_own
+from msnn_gui.workspace.terms.search import LikeFile
 
 Standard = QKeySequence.StandardKey
 PROJECTS = f"Projects (*{storage.SUFFIX})"
@@ -24,7 +27,8 @@ PROJECTS = f"Projects (*{storage.SUFFIX})"
 class FileCommands(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self._window, self._session, self._workspace = window, session, session.workspace
+        self._window, self._session = window, session
+        session.may_leave = self._may_leave_unsaved
         add = partial(command, window)
         self.export = add(
             "&Export…", "Save the clusters as a table, folders, keywords or a gallery", self._export, "Ctrl+E"
@@ -43,12 +47,12 @@ class FileCommands(QObject):
         self.refresh = add(
             "Re&fresh",
             "Read the folder again. Your edits stay.",
-            session.opener.refresh,
+            session.refresh,
             Standard.Refresh,
             "F5",
             icon="refresh",
         )
-        self.close = add("&Close folder", "Back to the welcome screen", session.opener.close, "Ctrl+W")
+        self.close = add("&Close folder", "Back to the welcome screen", session.close, "Ctrl+W")
         self.open_folder = add(
             "&Open folder…", "Choose a folder of images", self.choose_folder, Standard.Open, icon="folder"
         )
@@ -78,30 +82,26 @@ class FileCommands(QObject):
             add("Use mo&dels from a folder…", "For a computer that cannot download them", self.choose_weights),
             *(add("Cac&he…", "See how large the cache is, limit it or clear it", self._show_cache), None, leave),
         ]
-        for changed in (
-            session.opener.folder_changed,
-            self._workspace.arrangement_changed,
-            self._workspace.analysis_changed,
-        ):
+        for changed in (session.folder_changed, session.changed, session.request_changed):
             changed.connect(self._enable)
         self._enable()
 
     def open(self, path: Path, captions: Path | None = None) -> None:
         """Whatever was named or dropped: a folder, a project, a picture to search by, or a table of captions."""
-        collection, opener = self._workspace.collection, self._session.opener
+        collection, session = self._session.collection, self._session
         choice = CaptionChoice(captions.resolve()) if captions else None
         if not path.is_file():
-            opener.open(path, choice)
+            session.open(path, choice)
         elif path.suffix.lower() == storage.SUFFIX:
             self._guarded(lambda: self._open_project(path))
         elif looks_like_image_name(path.name) and collection:
-            self._session.finder.find_like_file(path)
+            self._session.add_term(LikeFile(path, self._session.runner.sources))
         elif looks_like_image_name(path.name):
-            opener.open(path.parent, choice)
+            session.open(path.parent, choice)
         elif collection and self._agrees(f"Use {path.name} as the captions of these images?"):
-            opener.open(collection.folder, CaptionChoice(path.resolve()))
+            session.open(collection.folder, CaptionChoice(path.resolve()))
         elif not collection:
-            opener.refused.emit(f"{path} is neither a folder, an image nor a project.")
+            session.refused.emit(f"{path} is neither a folder, an image nor a project.")
 
     def open_sample(self) -> None:
         self.open(sample_folder())
@@ -115,9 +115,9 @@ class FileCommands(QObject):
     def choose_captions(self) -> None:
         from msnn_gui.qt.dialogs.captions import CaptionsDialog
 
-        if collection := self._workspace.collection:
+        if collection := self._session.collection:
             dialog = CaptionsDialog(collection, self._window)
-            dialog.accepted.connect(lambda: self._session.opener.open(collection.folder, dialog.choice()))
+            dialog.accepted.connect(lambda: self._session.open(collection.folder, dialog.choice()))
             show_dialog(dialog)
 
     def choose_weights(self) -> None:
@@ -125,43 +125,40 @@ class FileCommands(QObject):
 
         def use(folder: Path) -> None:
             titles = ", ".join(MODELS[model].title for model in use_folder(folder))
-            self._workspace.notified.emit(f"Found {titles}")
-            self._session.opener.analyse()
+            self._session.notified.emit(f"Found {titles}")
+            self._session.resume("analysis")
 
         if name := QFileDialog.getExistingDirectory(self._window, "Choose the folder that holds the models"):
             self._guarded(lambda: use(Path(name)))
 
     def _choose_example(self) -> None:
         if path := self._choose_file("Find images like this one", "All files (*)"):
-            self._session.finder.find_like_file(path)
+            self._session.add_term(LikeFile(path, self._session.runner.sources))
 
     def _choose_vectors(self) -> None:
-        opener = self._session.opener
         if path := self._choose_file("Add your own source", "Vectors (*.npy *.npz *.csv *.tsv *.xlsx);;All files (*)"):
-            opener.analyse(list(dict.fromkeys([*opener.vector_files, path])))
+            settings = with_own(self._session.settings, [path])
+            self._session.choose(vector_files=settings.vector_files, sources=settings.sources)
 
     def _choose_project(self) -> None:
         if path := self._choose_file("Open a project", PROJECTS):
             self._guarded(lambda: self._open_project(path))
 
     def _choose_file(self, title: str, kinds: str) -> Path | None:
-        name, _ = QFileDialog.getOpenFileName(self._window, title, str(self._session.opener.folder or ""), kinds)
+        name, _ = QFileDialog.getOpenFileName(self._window, title, str(self._session.folder or ""), kinds)
         return Path(name) if name else None
 
     def _open_project(self, path: Path) -> None:
-        folder, project, opener = storage.read(path).folder, self._workspace.project, self._session.opener
-        if project and (folder == opener.folder or not folder.is_dir()):
-            project.load(path)
-            self._session.grouper.restore_settings()
-            self._session.editor.changed.emit()
-            self._workspace.notified.emit(f"Opened {path.name}")
+        folder, project, session = storage.read(path).folder, self._session.project, self._session
+        if project and (folder == session.folder or not folder.is_dir()):
+            session.load_project(path)
         elif folder.is_dir():
-            opener.open(folder, project_file=path)
+            session.open(folder, project_file=path)
         elif name := QFileDialog.getExistingDirectory(self._window, f"Where is the folder {folder.name} now?"):
-            opener.open(Path(name), project_file=path)
+            session.open(Path(name), project_file=path)
 
     def _save_project(self) -> None:
-        project, folder = self._workspace.project, self._session.opener.folder
+        project, folder = self._session.project, self._session.folder
         if project is None or folder is None:
             return
         dialog = QFileDialog(
@@ -171,9 +168,9 @@ class FileCommands(QObject):
         dialog.setDefaultSuffix(storage.SUFFIX)
 
         def save(name: str) -> None:
-            self._session.grouper.save()
+            self._session.save_settings()
             project.save_as(Path(name))
-            self._workspace.notified.emit(f"Saved {name}")
+            self._session.notified.emit(f"Saved {name}")
 
         dialog.fileSelected.connect(lambda name: self._guarded(partial(save, name)))
         show_dialog(dialog)
@@ -181,12 +178,12 @@ class FileCommands(QObject):
     def _export(self) -> None:
         from msnn_gui.qt.dialogs.export import ExportDialog
 
-        show_dialog(ExportDialog(self._workspace, self._workspace.selected_groups, self._window))
+        show_dialog(ExportDialog(self._session, self._session.selected_groups, self._window))
 
     def _list_problems(self) -> None:
         from msnn_gui.qt.dialogs.problems import ProblemsPanel
 
-        if collection := self._workspace.collection:
+        if collection := self._session.collection:
             dialog = QDialog(self._window)
             dialog.setWindowTitle("Problems")
             panel = ProblemsPanel(dialog)
@@ -198,7 +195,7 @@ class FileCommands(QObject):
     def _show_cache(self) -> None:
         from msnn_gui.qt.dialogs.cache import CacheDialog
 
-        show_dialog(CacheDialog(self._session.opener.cache(), self._window))
+        show_dialog(CacheDialog(self._session.runner.cache, self._window))
 
     def _list_recent(self) -> None:
         self.recent.clear()
@@ -212,19 +209,57 @@ class FileCommands(QObject):
 
     def _list_own_sources(self) -> None:
         self._own_sources.clear()
-        opener = self._session.opener
-        for path in opener.vector_files:
-            others = [other for other in opener.vector_files if other != path]
-            self._own_sources.addAction(literal(path.name), partial(opener.analyse, others))
+        for path in self._session.settings.vector_files:
+            self._own_sources.addAction(literal(path.name), partial(self._remove_source, path))
+
+    def _remove_source(self, path: Path) -> None:
+        files, sources = self._session.settings.vector_files, self._session.settings.sources
+        name = own_names(files)[files.index(path)]
+        self._session.choose(
+            vector_files=tuple(other for other in files if other != path),
+            sources=sources and (tuple(other for other in sources if other != name) or None),
+        )
+
+    def _may_leave_unsaved(self) -> bool:
+        """Whether to go on, once the edits are saved after all or the person has given them up."""
+        project, role = self._session.runner.project, QMessageBox.ButtonRole
+        assert project
+        while True:
+            box = QMessageBox(
+                QMessageBox.Icon.Warning, "msnn-gui", "Your latest edits are not saved.", parent=self._window
+            )
+            box.setTextFormat(Qt.TextFormat.PlainText)
+            box.setInformativeText(project.problem.partition(" They will")[0])
+            retry, elsewhere = (box.addButton(text, role.AcceptRole) for text in ("Try again", "Save elsewhere…"))
+            discard = box.addButton("Discard them", role.DestructiveRole)
+            box.setEscapeButton(box.addButton(QMessageBox.StandardButton.Cancel))
+            box.setDefaultButton(retry)
+            box.exec()
+            answer = box.clickedButton()
+            box.deleteLater()
+            if answer not in (retry, elsewhere):
+                return answer is discard
+            if answer is retry and project.flush():
+                return True
+            start = str(Path.home() / f"edits{storage.SUFFIX}")
+            if answer is elsewhere and (
+                name := QFileDialog.getSaveFileName(self._window, "Save project as", start, PROJECTS)[0]
+            ):
+                try:
+                    project.save_as(Path(name))
+                except UserError as error:
+                    project.problem = str(error)
+                else:
+                    return True
 
     def _enable(self) -> None:
-        opener = self._session.opener
+        session = self._session
         for action in (self.refresh, self.close):
-            action.setEnabled(opener.folder is not None)
+            action.setEnabled(session.folder is not None)
         for action in (self.captions, self.problems, self.save_as, self.like_file, self.add_source):
-            action.setEnabled(self._workspace.collection is not None)
-        self.export.setEnabled(self._workspace.arrangement is not None)
-        self._own_sources.menuAction().setVisible(bool(opener.vector_files))
+            action.setEnabled(self._session.collection is not None)
+        self.export.setEnabled(self._session.arrangement is not None)
+        self._own_sources.menuAction().setVisible(bool(session.settings.vector_files))
 
     def _agrees(self, question: str) -> bool:
         answers = QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel

@@ -2,8 +2,10 @@
 
 import subprocess
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QObject, QPoint, QUrl, Signal
@@ -11,9 +13,11 @@ from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from msnn_gui.qt.commands.actions import command, fill
+from msnn_gui.qt.commands.editor import Editor
 from msnn_gui.qt.dialogs.cluster_picker import ClusterPicker
 from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import show_dialog
+from msnn_gui.workspace.terms.search import Similar
 
 Standard = QKeySequence.StandardKey
 FEWEST_TO_CLUSTER = 4
@@ -25,13 +29,13 @@ class SelectionCommands(QObject):
     select_all_requested = Signal()
     regions_requested = Signal(int)
 
-    def __init__(self, window: QWidget, session: Session, export: QAction) -> None:
+    def __init__(self, window: QWidget, session: Session, editor: Editor, export: QAction) -> None:
         super().__init__(window)
-        self._window, self._session, self._workspace = window, session, session.workspace
-        add, editor, workspace = partial(command, window), session.editor, session.workspace
-        self.undo = add("&Undo", "Undo the last edit", editor.undo, Standard.Undo, icon="undo")
+        self._window, self._session, self._editor = window, session, editor
+        add = partial(command, window)
+        self.undo = add("&Undo", "Undo the last edit", session.undo, Standard.Undo, icon="undo")
         self.redo = add(
-            "&Redo", "Redo the edit that was undone", editor.redo, "Ctrl+Shift+Z", Standard.Redo, "Ctrl+Y", icon="redo"
+            "&Redo", "Redo the edit that was undone", session.redo, "Ctrl+Shift+Z", Standard.Redo, "Ctrl+Y", icon="redo"
         )
         self.select_all = add(
             "Select &all",
@@ -59,6 +63,20 @@ class SelectionCommands(QObject):
         self.pin = add(
             "&Pin", "Keep these images together, whatever the settings", editor.toggle_pin, "Ctrl+P", icon="pin"
         )
+        self.finer = add(
+            "&Finer",
+            "Tell this branch's kinds apart, and leave the rest",
+            partial(editor.adjust_detail, 1),
+            "Ctrl+.",
+            icon="plus",
+        )
+        self.coarser = add(
+            "C&oarser",
+            "Join this branch with its nearest, and leave the rest",
+            partial(editor.adjust_detail, -1),
+            "Ctrl+,",
+            icon="minus",
+        )
         self.release = add(
             "Forget my e&dits", "Leave this cluster's name and images to the clusterer again", editor.release
         )
@@ -82,37 +100,42 @@ class SelectionCommands(QObject):
         self.similar = add(
             "Find &similar",
             "The images most like the selection, under the ticked sources",
-            session.finder.find_similar,
+            lambda: session.add_term(Similar(session.chosen_images(), session.runner.sources)),
             "Ctrl+L",
             icon="similar",
         )
         self.focus = add(
             "Cluster &just these",
             "Find clusters among these images alone",
-            session.cluster_selection,
+            self._look_inside,
             "Ctrl+K",
             icon="focus",
         )
         self.view = add(
-            "View lar&ge", "Fill the window with this image (Enter)", workspace.viewer_requested.emit, icon="image"
+            "View lar&ge",
+            "Fill the window with this image (Enter)",
+            lambda: session.viewer_requested.emit(None),
+            icon="image",
         )
         self.reveal = add(
-            "Show in its cluster", "Go to this image in the grid of clusters", workspace.reveal_requested.emit
+            "Show in its cluster", "Go to this image in the grid of clusters", session.reveal_requested.emit
         )
         self.regions = add(
             "Show its regions",
             "Go to this image in the Contexts tab",
-            lambda: self.regions_requested.emit(workspace.current_image),
+            lambda: self.regions_requested.emit(session.current_image),
         )
         self.locate = add(
             "Show in file manager", "Open the folder that holds this image", self._locate, "Ctrl+Shift+R", icon="folder"
         )
         self.copy = add("&Copy", "Copy the files, to paste them or their paths elsewhere", self._copy, Standard.Copy)
-        self._for_clusters = [self.rename, self.merge, self.split, self.pin, self.release]
+        self._for_clusters = [self.rename, self.merge, self.split, self.finer, self.coarser, self.pin, self.release]
         self._for_images = [self.create, self.move, self.remove, self.restore]
         self._for_either = [self.similar, self.focus]
         self._export = export
-        self.entries = [
+        self._added: dict[QAction, Callable[[], object]] = {}
+        self.menu = QMenu("&Edit", window)
+        entries = [
             self.undo,
             self.redo,
             None,
@@ -123,16 +146,30 @@ class SelectionCommands(QObject):
             None,
             *self._for_images,
         ]
-        self.entries += [None, *self._for_either, self.locate]
-        for changed in (workspace.selection_changed, workspace.arrangement_changed, editor.changed):
+        fill(self.menu, [*entries, None, *self._for_either, self.locate, None])
+        for changed in (session.selection_changed, session.changed):
             changed.connect(self._enable)
-        workspace.menu_requested.connect(self._pop_up)
+        session.menu_requested.connect(self._pop_up)
         self._enable()
 
+    def add(
+        self, action: QAction, about: Literal["images", "clusters", "either"], applies: Callable[[], object]
+    ) -> None:
+        """Another command for the Edit menu and the context menu. It is enabled while `applies` is true."""
+        {"images": self._for_images, "clusters": self._for_clusters, "either": self._for_either}[about].append(action)
+        self._added[action] = applies
+        self.menu.addAction(action)
+        self._enable()
+
+    def _look_inside(self) -> None:
+        groups = self._session.selected_groups
+        name = f"“{groups[0].name}”" if len(groups) == 1 else "your selection"
+        self._session.look_inside(name, self._session.chosen_images())
+
     def _pop_up(self, point: QPoint) -> None:
-        if self._workspace.selected_groups:
+        if self._session.selected_groups:
             entries = [*self._for_clusters, None, *self._for_either, None, self.copy, self._export]
-        elif len(self._workspace.selection):
+        elif len(self._session.selection):
             places = [self.reveal, self.regions, self.locate, self.copy]
             entries = [self.view, *self._for_either, None, *self._for_images, None, *places]
         else:
@@ -142,50 +179,54 @@ class SelectionCommands(QObject):
         menu.popup(point)
 
     def _enable(self) -> None:
-        workspace, project = self._workspace, self._workspace.project
-        arrangement, groups, images = workspace.arrangement, workspace.selected_groups, workspace.selection
+        session, project = self._session, self._session.project
+        arrangement, groups, images = session.arrangement, session.selected_groups, session.selection
         undo_label, redo_label = (project.undo_label, project.redo_label) if project else ("", "")
         self.undo.setText(f"&Undo {undo_label.lower()}".strip())
         self.redo.setText(f"&Redo {redo_label.lower()}".strip())
         self.pin.setText("Un&pin" if groups and all(group.pinned for group in groups) else "&Pin")
         self.merge.setText("Mer&ge with…" if len(groups) == 1 else "Mer&ge")
         count = len(images) + sum(len(group.members) for group in groups)
+        automatic = groups and not any(group.edited or group.pinned for group in groups)
+        branching = automatic and arrangement and arrangement.tree and not arrangement.focused
         for action, enabled in {
             self.undo: undo_label,
             self.redo: redo_label,
-            self.select_all: workspace.collection,
+            self.select_all: session.collection,
             self.rename: len(groups) == 1,
             self.merge: groups and arrangement and len(arrangement.groups) > 1,
             self.split: len(groups) == 1 and count > 1,
+            **dict.fromkeys([self.finer, self.coarser], branching),
             self.pin: groups,
             self.release: any(group.edited for group in groups),
             self.create: arrangement and len(images),
             self.move: arrangement and len(images),
             self.remove: arrangement and (arrangement.labels[images] >= 0).any(),
-            self.restore: arrangement and np.isin(images, arrangement.edits.removed).any(),
-            self.similar: workspace.analysis and count,
+            self.restore: arrangement and np.isin(images, arrangement.set_aside).any(),
+            self.similar: session.analysis and count,
             self.focus: arrangement and count >= FEWEST_TO_CLUSTER,
             self.copy: count,
             **dict.fromkeys([self.view, self.reveal, self.regions, self.locate], len(images)),
+            **{action: applies() for action, applies in self._added.items()},
         }.items():
             action.setEnabled(bool(enabled))
 
     def _merge(self) -> None:
-        if len(self._workspace.selected_groups) > 1:
-            self._session.editor.merge()
+        if len(self._session.selected_groups) > 1:
+            self._editor.merge()
         else:
-            picker = ClusterPicker(self._workspace, "Merge with", self._window)
-            picker.picked.connect(self._session.editor.merge)
+            picker = ClusterPicker(self._session, "Merge with", self._window)
+            picker.picked.connect(self._editor.merge)
             show_dialog(picker)
 
     def _move(self) -> None:
-        picker = ClusterPicker(self._workspace, "Move to", self._window, may_create=True)
-        picker.picked.connect(self._session.editor.move)
-        picker.named.connect(self._session.editor.create)
+        picker = ClusterPicker(self._session, "Move to", self._window, may_create=True)
+        picker.picked.connect(self._editor.move)
+        picker.named.connect(self._editor.create)
         show_dialog(picker)
 
     def _paths(self) -> list[Path]:
-        collection, images = self._workspace.collection, self._workspace.chosen_images()
+        collection, images = self._session.collection, self._session.chosen_images()
         return (
             [collection.folder / collection.pictures[image].file for image in images[:MOST_COPIED]]
             if collection
@@ -197,11 +238,11 @@ class SelectionCommands(QObject):
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         data.setText("\n".join(map(str, paths)))
         QApplication.clipboard().setMimeData(data)
-        more = len(self._workspace.chosen_images()) > len(paths)
-        self._workspace.notified.emit(f"Copied the first {MOST_COPIED:,}. Export handles more." if more else "Copied")
+        more = len(self._session.chosen_images()) > len(paths)
+        self._session.notified.emit(f"Copied the first {MOST_COPIED:,}. Export handles more." if more else "Copied")
 
     def _locate(self) -> None:
-        collection, image = self._workspace.collection, self._workspace.current_image
+        collection, image = self._session.collection, self._session.current_image
         if collection is None or image is None:
             return
         path = collection.folder / collection.pictures[image].file
@@ -210,4 +251,4 @@ class SelectionCommands(QObject):
         elif sys.platform == "win32":
             subprocess.Popen(["explorer", "/select,", path])
         elif not QDesktopServices.openUrl(QUrl.fromLocalFile(path.parent)):
-            self._workspace.notified.emit(f"There is no file manager to open. The image is {path}")
+            self._session.notified.emit(f"There is no file manager to open. The image is {path}")

@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QObject, QSortFilterProxyModel, QStringListMo
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListView, QWidget
 
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import button, column, explained, row
-from msnn_gui.qt.workspace import Workspace
 
 LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
@@ -16,11 +16,11 @@ class ClusterPicker(QDialog):
     picked = Signal(object)
     named = Signal(str)
 
-    def __init__(self, workspace: Workspace, title: str, parent: QWidget, may_create: bool = False) -> None:
+    def __init__(self, session: Session, title: str, parent: QWidget, may_create: bool = False) -> None:
         super().__init__(parent)
-        self._workspace, self._verb, self._may_create = workspace, title.split()[0], may_create
-        groups = workspace.arrangement.groups if workspace.arrangement else ()
-        self._groups = [group for group in groups if group is not workspace.current_group]
+        self._session, self._verb, self._may_create = session, title.split()[0], may_create
+        groups = session.arrangement.groups if session.arrangement else ()
+        self._groups = [group for group in groups if group is not session.current_group]
         self._matches = QSortFilterProxyModel(self, filterCaseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
         self._matches.setSourceModel(QStringListModel([f"{g.name}  ({len(g.members):,})" for g in self._groups], self))
         hint = "Type part of a name, or a new one" if may_create else "Type part of a name"
@@ -55,7 +55,7 @@ class ClusterPicker(QDialog):
         position = self._matches.mapToSource(self.list.currentIndex()).row()
         if position >= 0:
             self.accept()
-            if group := self._workspace.successor(self._groups[position]):  # names may have been refined meanwhile
+            if group := self._session.successor(self._groups[position]):  # names may have been refined meanwhile
                 self.picked.emit(group)
         elif self._confirm.isEnabled():
             self.accept()

@@ -28,9 +28,9 @@ from msnn_gui.project.exports import FORMATS
 from msnn_gui.project.exports.model import Contents, Format
 from msnn_gui.project.exports.writing import Export, prepare
 from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import button, column, counted, explained, framed, label, row, rule
 from msnn_gui.qt.widgets.progress_strip import ProgressStrip
-from msnn_gui.qt.workspace import Workspace
 from msnn_gui.resources import sample_folder
 
 Result = TypeVar("Result")
@@ -41,13 +41,13 @@ class ExportDialog(QDialog):
 
     last_format = next(iter(FORMATS))
 
-    def __init__(self, workspace: Workspace, groups: Sequence[Group] = (), parent: QWidget | None = None) -> None:
+    def __init__(self, session: Session, groups: Sequence[Group] = (), parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        assert workspace.collection and workspace.cache and workspace.arrangement
+        assert session.collection and session.cache and session.arrangement
         self.setWindowTitle("Export")
         self.setMinimumWidth(580)
-        self._folder = workspace.collection.folder
-        self._contents = partial(Contents.of, workspace.collection, workspace.cache, workspace.arrangement)
+        self._folder = session.collection.folder
+        self._contents = partial(Contents.of, session.collection, session.cache, session.arrangement)
         self._export: Export | None = None
         self._stopping = False
         self.job = Job(self)
@@ -55,15 +55,15 @@ class ExportDialog(QDialog):
 
         self.scope = explained(QComboBox(), "What to export", "Everything, or only what is selected")
         self._scopes: list[Callable[..., Contents]] = [self._contents]
-        self.scope.addItem(f"All {counted(len(workspace.arrangement.groups), 'cluster')}, and the unclustered images")
+        self.scope.addItem(f"All {counted(len(session.arrangement.groups), 'cluster')}, and the unclustered images")
         if groups:
             self._scopes.append(partial(self._contents, groups=groups))
             self.scope.addItem(
                 f"Only “{groups[0].name[:50]}”" if len(groups) == 1 else f"The {len(groups):,} selected clusters"
             )
-        if len(workspace.selection):
-            self._scopes.append(partial(self._contents, images=workspace.selection))
-            self.scope.addItem(f"Only the {counted(len(workspace.selection), 'selected image')}")
+        if len(session.selection):
+            self._scopes.append(partial(self._contents, images=session.selection))
+            self.scope.addItem(f"Only the {counted(len(session.selection), 'selected image')}")
         self.scope.setCurrentIndex(1 if len(groups) > 1 else 0)
         tip = "Otherwise an image that belongs to two clusters is exported with both"
         self.best_only = explained(QCheckBox("Each image only in its best cluster"), "Best cluster only", tip)

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QDialog, QMenu, QTabWidget, QTextBrowser, QWidget
 
 from msnn_gui.qt.commands.actions import command, keys_of
 from msnn_gui.qt.platform import desktop_entry
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import button, column, row, show_dialog
-from msnn_gui.qt.workspace import Workspace
 from msnn_gui.sources.catalogue import SOURCES
 
 PAGES = ("How it works", "Shortcuts", "About")
@@ -33,7 +33,7 @@ IN_THE_GRID = {
 }
 
 
-def help_entries(window: QWidget, workspace: Workspace) -> list[QAction]:
+def help_entries(window: QWidget, session: Session) -> list[QAction]:
     def show(page: int) -> None:
         show_dialog(HelpDialog(window, page))
 
@@ -52,7 +52,7 @@ def help_entries(window: QWidget, workspace: Workspace) -> list[QAction]:
     if desktop_entry.APPLIES:
         tip = "Put msnn-gui among your desktop's applications"
         entries.insert(
-            2, add("Add to the applications &menu", tip, lambda: workspace.notified.emit(desktop_entry.install()))
+            2, add("Add to the applications &menu", tip, lambda: session.notified.emit(desktop_entry.install()))
         )
     return entries
 

@@ -1,22 +1,26 @@
 """Lays out, scrolls and paints the listing, and keeps the user's place when it changes."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
+from msnn_gui.clustering.result import Indices
 from msnn_gui.qt import theme
+from msnn_gui.qt.grid import marks
 from msnn_gui.qt.grid.geometry import FOOT, HEADER, MARGIN, ON_HEADER, Geometry, Place
 from msnn_gui.qt.grid.header import Header, Part, need_two_lines
-from msnn_gui.qt.grid.listing import Listing, Results, Section
+from msnn_gui.qt.grid.listing import Listing, Section
 from msnn_gui.qt.widgets.basic import keep_room_for_scroll_bar
-from msnn_gui.qt.workspace import Workspace
+from msnn_gui.workspace.terms.clusters import HeldBy
 
 ZOOM_LIMITS = (48, 320)
 DEFAULT_ZOOM = 92
 FOLDED_ROWS = 2
+REMEMBERED_PLACES = 8
 
 
 class _Anchor(NamedTuple):
@@ -31,11 +35,11 @@ class _Anchor(NamedTuple):
 class GridCanvas(QAbstractScrollArea):
     zoom_changed = Signal(int)
 
-    def __init__(self, workspace: Workspace, listing: Listing) -> None:
+    def __init__(self, listing: Listing, zoom: int = DEFAULT_ZOOM, rows: int = FOLDED_ROWS) -> None:
         super().__init__()
-        self._workspace, self._listing = workspace, listing
-        self.zoom, self.crop = DEFAULT_ZOOM, True
-        self.cells = Geometry([], [], 1, self.zoom, FOLDED_ROWS)
+        self._session, self.listing, self.rows = listing.session, listing, rows
+        self.zoom, self.crop = zoom, True
+        self.cells = Geometry([], [], 1, self.zoom, self.rows)
         self.drop_section: int | None = None
         self._hovered_part: Part | None = None
         self._unfolded: list[bool] = []
@@ -43,8 +47,8 @@ class GridCanvas(QAbstractScrollArea):
         self._exceptions: list[Section] = []  # to `_all_unfolded`
         self._selected = np.zeros(0, bool)
         self._anchor: _Anchor | None = None  # kept until the user moves, so that a long slider drag does not drift
-        self._shown_results: Results | None = None
-        self._shown_edits: object = None
+        self._topic: Hashable = None
+        self._places: dict[Hashable, _Anchor | None] = {}  # where the person was under the last few topics
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         keep_room_for_scroll_bar(self)
@@ -54,8 +58,8 @@ class GridCanvas(QAbstractScrollArea):
         self.verticalScrollBar().actionTriggered.connect(self._drop_anchor)
         listing.about_to_change.connect(self._note_place)
         listing.replaced.connect(self._show_listing)
-        workspace.collection_changed.connect(self._start_afresh)
-        workspace.selection_changed.connect(self._show_selection)
+        self._session.renumbered.connect(self._renumber)
+        self._session.selection_changed.connect(self._show_selection)
 
     @property
     def top(self) -> int:
@@ -75,9 +79,9 @@ class GridCanvas(QAbstractScrollArea):
         return self.cells.place_at(point.x(), self.top + point.y())
 
     def header(self, section: int) -> Header:
-        foldable = self.cells.can_fold(section) and self._listing.shows_clusters
+        foldable = self.cells.can_fold(section) and self.listing.sections[section].foldable
         fold_text = "" if not foldable else "Show fewer" if self._unfolded[section] else "Show all"
-        return Header(self._listing.sections[section], self.box(Place(section)), fold_text)
+        return Header(self.listing.sections[section], self.box(Place(section)), fold_text)
 
     def set_zoom(self, zoom: int) -> None:
         zoom = max(ZOOM_LIMITS[0], min(zoom, ZOOM_LIMITS[1]))
@@ -92,10 +96,11 @@ class GridCanvas(QAbstractScrollArea):
 
     def unfold(self, section: int, unfolded: bool | None = None) -> None:
         """Show all of a section or only its first rows. The default is to switch."""
-        if self._listing.shows_clusters and unfolded != self._unfolded[section]:
+        if self.listing.sections[section].foldable and unfolded != self._unfolded[section]:
             self._unfolded[section] = not self._unfolded[section]
-            pairs = zip(self._listing.sections, self._unfolded, strict=True)
-            self._exceptions = [each for each, state in pairs if state != self._all_unfolded]
+            chosen = self.listing.sections[section]
+            self._exceptions = [each for each in self._exceptions if self.listing.successor(each) != section]
+            self._exceptions += [chosen] * (self._unfolded[section] != self._all_unfolded)
             self._lay_out()
             self.scroll_to(min(self.top, self.cells.span(section)[0]) if not self._unfolded[section] else self.top)
 
@@ -133,10 +138,10 @@ class GridCanvas(QAbstractScrollArea):
                 self._paint_section(painter, section, positions)
 
     def _paint_section(self, painter: QPainter, section: int, positions: range) -> None:
-        colours, workspace = theme.colours(), self._workspace
-        _, members, group = self._listing.sections[section]
+        colours, session = theme.colours(), self._session
+        members, group = self.listing.sections[section].members, self.listing.sections[section].group
         top, bottom = (y - self.top for y in self.cells.span(section))
-        chosen = group in workspace.selected_groups or section == self.drop_section
+        chosen = group in session.selected_groups or section == self.drop_section
         ground = colours.tint if chosen else colours.canvas
         panel = QRectF(MARGIN / 2 - 2, top + 3, self.cells.width - MARGIN + 4, bottom - top - 8)
         if chosen:
@@ -145,41 +150,51 @@ class GridCanvas(QAbstractScrollArea):
             painter.drawRoundedRect(panel.intersected(QRectF(0, -20, panel.right(), self.height() + 40)), 10, 10)
         shown = self.cells.shown(section)
         for position in reversed(positions):
-            image, box = int(members[position]), self.box(Place(section, position))
-            workspace.thumbnails.paint(painter, box, self._listing.pictures[image], self.crop)
+            place = Place(section, position)
+            image, box, cell = int(members[position]), self.box(place), self.listing.cell(place)
+            painter.setOpacity(0.35 if cell.dimmed else 1)
+            session.thumbnails.paint(self, painter, box, self.listing.pictures[image], self.crop, cell.cutout)
+            painter.setOpacity(1)
             if position == shown:
-                _paint_remainder(painter, box, len(members) - shown)
-            elif image < len(self._selected) and self._selected[image]:
-                _paint_selected(painter, box)
+                marks.paint_remainder(painter, box, len(members) - shown)
+                continue
+            marks.paint_notes(painter, box, cell, self.listing.lines)
+            if (
+                image < len(self._selected)
+                and self._selected[image]
+                and (not cell.cutout or place == self.listing.picked)
+            ):
+                marks.paint_selected(painter, box)
         header = self.header(section)
         if top < 0:
             painter.fillRect(QRectF(panel.left() + 1, header.box.top(), panel.width() - 2, header.box.height()), ground)
-        header.paint(painter, self._hovered_part, self._listing.source_filter)
+        held = session.filter.find(HeldBy)
+        header.paint(painter, self._hovered_part, held.modality if held else "")
 
-    def _start_afresh(self) -> None:
-        self._exceptions = []
-        self.scroll_to(0)
+    def _renumber(self, table: Indices) -> None:
+        self._places = {}
+        if (anchor := self._anchor) and anchor.image is not None:
+            self._anchor = anchor._replace(image=int(table[anchor.image]) if table[anchor.image] >= 0 else None)
 
     def _show_selection(self) -> None:
-        self._selected = np.zeros(len(self._listing.pictures), bool)
-        self._selected[self._workspace.selection] = True
+        self._selected = np.zeros(len(self.listing.pictures), bool)
+        selection = self._session.selection
+        self._selected[selection[selection < len(self._selected)]] = True
         self.viewport().update()
 
     def _drop_anchor(self) -> None:
-        if self._shown_results is None:
-            self._anchor = None
+        self._anchor = None
 
     def _note_place(self) -> None:
-        arrangement = self._workspace.arrangement
-        edits, self._shown_edits = self._shown_edits, arrangement.edits if arrangement else None
-        edited = edits is not None and edits is not self._shown_edits
-        if self._shown_results is not None or (self._anchor and not edited):
+        arrangement = self._session.arrangement
+        edited = arrangement is not None and arrangement.edits is not self._session.edits
+        if self._anchor and not edited:
             return
         self._anchor = None
-        height, current = self.viewport().height(), self._workspace.current_image
+        height, current = self.viewport().height(), self._session.current_image
         visible = list(self.cells.between(self.top + HEADER, self.top + height))
         for section, positions in visible if current is not None and not edited else ():  # a moved image is let go
-            listed = self._listing.sections[section]
+            listed = self.listing.sections[section]
             if len(found := np.flatnonzero(listed.members[positions.start : positions.stop] == current)):
                 self._anchor = self._anchor_at(Place(section, positions[found[0]]))
                 return
@@ -190,56 +205,51 @@ class GridCanvas(QAbstractScrollArea):
                 self._anchor = self._anchor._replace(image=None)
 
     def _anchor_at(self, place: Place) -> _Anchor:
-        section = self._listing.sections[place.section]
+        section = self.listing.sections[place.section]
         in_section = 0 <= place.position < len(section.members)
         image = int(section.members[place.position]) if in_section else None
         return _Anchor(section, self.cells.span(place.section)[0] - self.top, image, self.box(place).top())
 
     def _show_listing(self) -> None:
-        new_results = self._listing.results is not self._shown_results
-        self._shown_results = self._listing.results
+        moved_on = self.listing.topic != self._topic
+        if moved_on:
+            self._places = dict([*self._places.items(), (self._topic, self._anchor)][-REMEMBERED_PLACES:])
+            self._topic = self.listing.topic
+            self._anchor = self._places.pop(self._topic, None)
+        if not self.listing.pictures:  # another folder
+            self._anchor, self._places, self._exceptions = None, {}, []
         self._unfolded = self._unfolded_sections()
         self._lay_out()
-        if self._listing.shows_clusters and self._anchor:
+        self._show_selection()
+        if self._anchor:
             self.verticalScrollBar().setValue(self._top_for(self._anchor))
-        elif new_results:
+        elif moved_on:
             self.verticalScrollBar().setValue(0)
 
     def _top_for(self, anchor: _Anchor) -> int:
-        section = self._successor(anchor.section)
-        if anchor.image is not None:
-            place = self._listing.locate(
-                anchor.image, None if section is None else self._listing.sections[section].group
-            )
+        section = self.listing.successor(anchor.section)
+        if anchor.image is not None and anchor.image < len(self.listing.pictures):
+            place = self.listing.locate(anchor.image, None if section is None else self.listing.sections[section].group)
             if place and place.position < self.cells.shown(place.section):
                 return self.cells.box(place)[1] - anchor.image_y
             section = place.section if place else section
         if section is None:
-            return 0 if self._listing.source_filter else self.top
+            return self.top
         top, bottom = self.cells.span(section)
         return min(top - anchor.section_y, bottom - HEADER)
 
-    def _successor(self, earlier: Section) -> int | None:
-        sections = self._listing.sections
-        if earlier.group:
-            return self._listing.position_of(self._workspace.successor(earlier.group))
-        return (
-            len(sections) - 1 if sections and sections[-1].title == earlier.title and not sections[-1].group else None
-        )
-
     def _unfolded_sections(self) -> list[bool]:
-        if not self._listing.shows_clusters:
-            return [True] * len(self._listing.sections)
-        unfolded = [self._all_unfolded] * len(self._listing.sections)
-        for section in map(self._successor, self._exceptions):
-            if section is not None:
+        unfolded = [self._all_unfolded or not section.foldable for section in self.listing.sections]
+        for section in map(self.listing.successor, self._exceptions):
+            if section is not None and self.listing.sections[section].foldable:
                 unfolded[section] = not self._all_unfolded
         return unfolded
 
     def _lay_out(self) -> None:
-        sections, width = self._listing.sections, self.viewport().width()
+        sections, width = self.listing.sections, self.viewport().width()
         sizes = [len(section.members) for section in sections]
-        self.cells = Geometry(sizes, self._unfolded, width, self.zoom, FOLDED_ROWS, need_two_lines(sections, width))
+        tall, text = need_two_lines(sections, width), marks.text_height(self.listing.lines)
+        self.cells = Geometry(sizes, self._unfolded, width, self.zoom, self.rows, tall, text)
         self.verticalScrollBar().setRange(0, max(0, self.cells.height + FOOT - self.viewport().height()))
         self.verticalScrollBar().setPageStep(self.viewport().height() - HEADER)
         self.viewport().update()
@@ -255,26 +265,3 @@ class GridCanvas(QAbstractScrollArea):
         self._lay_out()
         top, bottom = self.cells.span(section)
         self.verticalScrollBar().setValue(top + round(share * (bottom - top)))
-
-
-def _paint_remainder(painter: QPainter, box: QRect, count: int) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(18, 20, 28, 195))
-    painter.drawRoundedRect(box, box.width() / 22, box.width() / 22)
-    painter.setPen(Qt.GlobalColor.white)
-    painter.setFont(theme.font(1.2 if box.width() > 70 else 0.85, bold=True))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, f"+{count:,}")
-
-
-def _paint_selected(painter: QPainter, box: QRect) -> None:
-    colours = theme.colours()
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(colours.canvas, 2))
-    painter.drawRoundedRect(QRectF(box).adjusted(2, 2, -2, -2), 3, 3)
-    painter.setPen(QPen(colours.link, 3))
-    painter.drawRoundedRect(QRectF(box).adjusted(-0.5, -0.5, 0.5, 0.5), 5, 5)
-    badge = QRect(box.left() + 6, box.top() + 6, 18, 18)
-    painter.setPen(QPen(Qt.GlobalColor.white, 1.2))
-    painter.setBrush(colours.accent)
-    painter.drawEllipse(badge)
-    theme.icon("tick").paint(painter, badge.adjusted(3, 3, -3, -3))

@@ -32,13 +32,14 @@ class Geometry:
         zoom: int,
         rows: int,
         tall: Sequence[bool] = (),
+        text: int = 0,  # the height of the text under each cell
     ) -> None:
         self.width = width
         room = max(width - 2 * MARGIN, SIDE_STEP)
         self.columns = max(1, round((room + GAP) / (zoom + GAP)))
         self.side = max(((room + GAP) // self.columns - GAP) // SIDE_STEP, 1) * SIDE_STEP
         self._across = (room - self.side) / (self.columns - 1) if self.columns > 1 else self.side + GAP
-        self.pitch = round(self._across)
+        self.pitch = round(self._across) + text
         self._sizes = np.asarray(sizes, np.int64)
         self._folded_cells = rows * self.columns
         self._cells = np.where(unfolded, self._sizes, np.minimum(self._sizes, self._folded_cells))

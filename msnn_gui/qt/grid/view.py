@@ -13,18 +13,18 @@ from PySide6.QtGui import (
     QMouseEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QToolTip
+from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from msnn_gui.project.arrangement import Group
 from msnn_gui.project.edits import NO_IMAGES, united, without
 from msnn_gui.qt.grid import dragging
-from msnn_gui.qt.grid.canvas import GridCanvas
+from msnn_gui.qt.grid.canvas import DEFAULT_ZOOM, FOLDED_ROWS, GridCanvas
 from msnn_gui.qt.grid.geometry import HEADER, ON_HEADER, Place
 from msnn_gui.qt.grid.header import Part, facts
 from msnn_gui.qt.grid.listing import Listing
 from msnn_gui.qt.grid.name_editor import NameEditor
-from msnn_gui.qt.widgets.basic import tooltip
-from msnn_gui.qt.workspace import Workspace
+from msnn_gui.qt.widgets.basic import literal, tooltip
+from msnn_gui.workspace.terms.clusters import HeldBy
 
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
@@ -34,9 +34,10 @@ SCROLL_ZONE = 48  # a drag this near the top or bottom edge scrolls
 class GridView(GridCanvas):
     dropped = Signal(object)  # the Section that the selection was dropped on
     renamed = Signal(object, str)
+    picked = Signal(object)  # the Place that the person clicked or moved to
 
-    def __init__(self, workspace: Workspace, listing: Listing) -> None:
-        super().__init__(workspace, listing)
+    def __init__(self, listing: Listing, zoom: int = DEFAULT_ZOOM, rows: int = FOLDED_ROWS) -> None:
+        super().__init__(listing, zoom, rows)
         self.name_editor = NameEditor(self)
         self.name_editor.renamed.connect(self.renamed)
         self._range_start: tuple[int | None, Group | None] = None, None  # not a Place, which a regrouping spoils
@@ -49,11 +50,11 @@ class GridView(GridCanvas):
         self.setAcceptDrops(True)
         self.viewport().setMouseTracking(True)
         listing.changed.connect(self._forget_places)
-        workspace.collection_changed.connect(self._forget_folder)
+        self._session.collection_changed.connect(self._forget_folder)
         self.verticalScrollBar().actionTriggered.connect(self.name_editor.finish)
 
     def reveal_selection(self) -> None:
-        place = self._listing.cursor()
+        place = self.listing.cursor()
         if place and place.position == ON_HEADER:
             self.scroll_to(self.cells.span(place.section)[0])
         elif place:
@@ -61,33 +62,35 @@ class GridView(GridCanvas):
 
     def rename(self) -> None:
         """Let the user type over the current cluster's name."""
-        group = self._workspace.current_group
-        section = self._listing.position_of(group)
-        if group and section is not None and self._listing.shows_clusters:
+        group = self._session.current_group
+        section = self.listing.position_of(group)
+        if group and section is not None:
             if not 0 <= self.box(Place(section)).top() < self.viewport().height() - HEADER:
                 self.bring_into_view(Place(section))
             self.name_editor.begin(group, next(part.box for part in self.header(section).parts if part.kind == "title"))
 
     def select_all(self) -> None:
         """The section that the cursor is in, and the second time everything."""
-        if self._workspace.collection is None:
+        if self._session.collection is None:
             return
-        sections, place, workspace = self._listing.sections, self._listing.cursor(), self._workspace
-        if place and len(without(sections[place.section].members, workspace.selection)):
-            workspace.select_images(sections[place.section].members, workspace.current_image, workspace.current_group)
+        sections, place, session = self.listing.sections, self.listing.cursor(), self._session
+        if place and len(without(sections[place.section].members, session.selection)):
+            session.select_images(sections[place.section].members, session.current_image, session.current_group)
         else:
-            workspace.select_images(united(*(section.members for section in sections)), workspace.current_image)
+            session.select_images(united(*(section.members for section in sections)), session.current_image)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point, modifiers = event.position().toPoint(), event.modifiers()
         place, part = self.place_at(point), self._part_at(point)
         self._pressed = None
-        if event.button() != Qt.MouseButton.LeftButton or self._workspace.collection is None:
+        if event.button() != Qt.MouseButton.LeftButton or self._session.collection is None:
             return
         if place is None:
-            self._workspace.select_groups([])
+            self._session.select_groups([])
         elif part and part.kind == "chip":
-            self._listing.filter_by(part.text)
+            self._session.toggle_term(HeldBy(part.text))
+        elif part and part.kind == "button":
+            self.header(place.section).offer(part).act()
         elif (part and part.kind == "fold") or self._is_remainder(place):
             self.unfold(place.section)
         elif part and part.kind == "menu":
@@ -106,10 +109,10 @@ class GridView(GridCanvas):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
         place, part = self.place_at(point), self._part_at(point)
-        if place is None or place != self._listing.cursor() or event.modifiers() != Modifier.NoModifier:
+        if place is None or place != self.listing.cursor() or event.modifiers() != Modifier.NoModifier:
             self.mousePressEvent(event)
         elif place.position != ON_HEADER:
-            self._workspace.viewer_requested.emit()
+            self._session.viewer_requested.emit(self.listing)
         elif part is None:
             self.unfold(place.section)
         elif part.kind == "title":
@@ -121,10 +124,10 @@ class GridView(GridCanvas):
         point = event.position().toPoint()
         if self._pressed and (point - self._pressed[0]).manhattanLength() > QApplication.startDragDistance():
             self._pressed = None
-            dragging.drag_selection(self, self._workspace)
+            dragging.drag_selection(self, self._session)
             return
         place, part = self.place_at(point), self._part_at(point)
-        clickable = (part and part.kind in ("chip", "fold", "menu")) or (place and self._is_remainder(place))
+        clickable = (part and part.kind in ("chip", "button", "fold", "menu")) or (place and self._is_remainder(place))
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor)
         self._hover(part)
 
@@ -136,8 +139,8 @@ class GridView(GridCanvas):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-        place = self.place_at(event.pos()) if by_mouse else self._listing.cursor()
-        if place and self._workspace.collection:
+        place = self.place_at(event.pos()) if by_mouse else self.listing.cursor()
+        if place and self._session.collection:
             place = Place(place.section) if self._is_remainder(place) else place
             self._ask_for_menu(place, event.pos() if by_mouse else self.box(place).center())
 
@@ -157,14 +160,14 @@ class GridView(GridCanvas):
         return "Show all" if self._is_remainder(place) else self._describe(place)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        place, key = self._listing.cursor(), event.key()
-        if self._workspace.collection is None or not len(self.cells):
+        place, key = self.listing.cursor(), event.key()
+        if self._session.collection is None or not len(self.cells):
             super().keyPressEvent(event)
         elif place and key in (Key.Key_Return, Key.Key_Enter, Key.Key_Space):
             if place.position == ON_HEADER:
                 self.unfold(place.section)
             else:
-                self._workspace.viewer_requested.emit()
+                self._session.viewer_requested.emit(self.listing)
         elif place and place.position == ON_HEADER and key in (Key.Key_Left, Key.Key_Right):
             self.unfold(place.section, key == Key.Key_Right)
         elif target := self._destination(place, key):
@@ -177,7 +180,7 @@ class GridView(GridCanvas):
             super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(dragging.carries_selection(event, self._workspace))
+        event.setAccepted(dragging.carries_selection(event, self._session))
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         self._drag_point = event.position().toPoint()
@@ -195,11 +198,11 @@ class GridView(GridCanvas):
         self.dragLeaveEvent(event)
         if section is not None:
             event.accept()
-            self.dropped.emit(self._listing.sections[section])
+            self.dropped.emit(self.listing.sections[section])
 
     def _aim_drop(self) -> None:
-        section = self.cells.section_at(self.top + self._drag_point.y()) if self._listing.shows_clusters else None
-        takes = section is not None and dragging.would_take(self._listing.sections[section], self._workspace)
+        section = self.cells.section_at(self.top + self._drag_point.y())
+        takes = section is not None and dragging.would_take(self.listing.sections[section], self._session)
         self.drop_section = section if takes else None
         self.viewport().update()
 
@@ -237,58 +240,72 @@ class GridView(GridCanvas):
         return place if target.position == ON_HEADER else target
 
     def _select(self, place: Place, modifiers: Modifier = Modifier.NoModifier) -> None:
-        workspace, sections = self._workspace, self._listing.sections
-        _, members, group = sections[place.section]
+        session, sections = self._session, self.listing.sections
+        members, group = sections[place.section].members, sections[place.section].group
         adding, extending = modifiers & Modifier.ControlModifier, modifiers & Modifier.ShiftModifier
         start = (self._find_range_start() or place) if extending else place
         first, last = sorted([start, place])
         self._drop_anchor()
-        if place.position == ON_HEADER:
+        self.listing.picked = place
+        if place.position == ON_HEADER and group is None and not (adding or extending):
+            session.select_images(members)
+        elif place.position == ON_HEADER:
             groups = [each.group for each in sections[first.section : last.section + 1] if each.group is not group]
-            groups = [*(workspace.selected_groups if adding else ()), *groups]
+            groups = [*(session.selected_groups if adding else ()), *groups]
             chosen = [each for each in dict.fromkeys(groups) if each and each is not group]
-            workspace.select_groups(
+            session.select_groups(
                 chosen if group is None or (adding and self._is_selected(place)) else [*chosen, group]
             )
         elif adding and not extending and self._is_selected(place):
-            workspace.select_images(without(workspace.selection, members[[place.position]]), group=group)
+            session.select_images(without(session.selection, members[[place.position]]), group=group)
         else:
-            images = [workspace.selection if adding else NO_IMAGES]
+            images = [session.selection if adding else NO_IMAGES]
             for section in range(first.section, last.section + 1):
                 begin = max(first.position, 0) if section == first.section else 0
                 end = last.position + 1 if section == last.section else self.cells.shown(section)
                 images.append(sections[section].members[begin:end])
-            workspace.select_images(np.concatenate(images), int(members[place.position]), group)
+            session.select_images(np.concatenate(images), int(members[place.position]), group)
             self._column = place.position % self.cells.columns
         begun = sections[start.section]
         self._range_start = None if start.position == ON_HEADER else int(begun.members[start.position]), begun.group
         self.setAccessibleDescription(self._describe(place))
+        self.picked.emit(place)
 
     def _find_range_start(self) -> Place | None:
-        image, group = self._range_start[0], self._workspace.successor(self._range_start[1])
-        if image is not None and image in self._workspace.selection:
-            return self._listing.locate(image, group)
-        if group in self._workspace.selected_groups and (section := self._listing.position_of(group)) is not None:
-            return Place(section) if self._listing.shows_clusters else None
-        return self._listing.cursor()
+        image, group = self._range_start[0], self._session.successor(self._range_start[1])
+        if image is not None and image in self._session.selection:
+            return self.listing.locate(image, group)
+        if group in self._session.selected_groups and (section := self.listing.position_of(group)) is not None:
+            return Place(section)
+        return self.listing.cursor()
 
     def _ask_for_menu(self, place: Place, point: QPoint) -> None:
         if not self._is_selected(place):
             self._select(place)
-        self._workspace.menu_requested.emit(self.viewport().mapToGlobal(point))
+        where, offers = self.viewport().mapToGlobal(point), self.listing.sections[place.section].buttons
+        if offers and place.position == ON_HEADER:  # the keyboard's way to a header's buttons
+            menu = QMenu(self)
+            for offer in offers:
+                menu.addAction(literal(offer.text), offer.act)
+            menu.aboutToHide.connect(menu.deleteLater)
+            menu.popup(where)
+        else:
+            self._session.menu_requested.emit(where)
 
     def _describe(self, place: Place) -> str:
-        section = self._listing.sections[place.section]
+        section = self.listing.sections[place.section]
         if place.position == ON_HEADER:
             return f"{section.title}, {facts(section)}"
-        picture = self._listing.pictures[section.members[place.position]]
-        return f"{picture.file}\n{picture.caption}".strip()
+        picture = self.listing.pictures[section.members[place.position]]
+        cell = self.listing.cell(place)
+        lines = dict.fromkeys([picture.file, cell.badge, *cell.lines, picture.caption])
+        return cell.tip or "\n".join(filter(None, lines))
 
     def _is_selected(self, place: Place) -> bool:
-        section = self._listing.sections[place.section]
+        section = self.listing.sections[place.section]
         if place.position == ON_HEADER:
-            return section.group in self._workspace.selected_groups
-        return section.members[place.position] in self._workspace.selection
+            return section.group in self._session.selected_groups
+        return section.members[place.position] in self._session.selection
 
     def _is_remainder(self, place: Place) -> bool:
         return place.position == self.cells.shown(place.section)

@@ -1,6 +1,7 @@
 """Decides which notices are due."""
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QApplication
 
 from msnn_gui.qt.commands.files import FileCommands
 from msnn_gui.qt.platform.watcher import FolderWatcher
@@ -8,76 +9,72 @@ from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.banners import Notices, Offer
 
 
-class Herald(QObject):
+class Announcer(QObject):
     def __init__(self, session: Session, files: FileCommands, notices: Notices) -> None:
         super().__init__(session)
         self._session, self._files, self._notices = session, files, notices
-        self._told_of_first_look = False
+        self._said: dict[str, str] = {}
+        self._later = QTimer(self, singleShot=True, interval=200)
+        self._later.timeout.connect(self._review)
         self.watcher = FolderWatcher(self)
         self.watcher.changed.connect(self._folder_changed)
-        session.workspace.collection_changed.connect(self._collection_changed)
-        session.workspace.analysis_changed.connect(self._analysis_changed)
-        session.workspace.scores_changed.connect(self._scores_changed)
-        session.grouper.changed.connect(self._grouping_changed)
-        for saved in (session.editor.changed, session.grouper.saved):
-            saved.connect(self._project_saved)
-        for failed in (session.opener.failed, session.grouper.scoring.failed, session.grouper.arranging.failed):
-            failed.connect(lambda reason: notices.post("error", reason, warning=True))
-        session.opener.analysing.busy_changed.connect(self._note_work)
+        session.folder_changed.connect(self._start_afresh)
+        session.collection_changed.connect(self._collection_changed)
+        session.request_changed.connect(lambda: notices.withdraw("error"))
+        for changed in (session.work_changed, session.saved):
+            changed.connect(self._review)
+        session.failed.connect(lambda reason: notices.post("error", reason, warning=True))
 
-    def stopped(self) -> None:
-        resume = Offer("Resume", "Carry on from where the work stopped", self._session.resume)
-        self._notices.withdraw("better")
-        self._notices.post("stopped", "Stopped before the end. What was done is kept.", resume)
-
-    def _note_work(self, busy: bool) -> None:
-        if busy:
-            self._notices.withdraw("stopped", "error")
+    def _start_afresh(self) -> None:
+        self._said = {}
+        self._notices.withdraw(*self._notices.texts)
 
     def _collection_changed(self) -> None:
-        collection = self._session.workspace.collection
-        self._notices.withdraw(*self._notices.texts)
-        self._told_of_first_look = False
-        self.watcher.watch(collection)
-        if collection:
-            choose = Offer(
-                "Choose…", "Pick the file and the columns that hold the captions", self._files.choose_captions
-            )
-            self._notices.post("captions", collection.captions.question, choose)
-            self._project_saved()
+        self._notices.withdraw("folder")
+        self.watcher.watch(self._session.collection)
 
     def _folder_changed(self) -> None:
-        refresh = Offer("Refresh", "Read what is new. Your edits stay.", self._session.opener.refresh)
+        refresh = Offer("Refresh", "Read what is new. Your edits stay.", self._session.refresh)
         self._notices.post("folder", "Files in this folder have changed.", refresh)
 
-    def _analysis_changed(self) -> None:
-        analysis, cache = self._session.workspace.analysis, self._session.workspace.cache
+    def _review(self) -> None:
+        session, files, runner = self._session, self._files, self._session.runner
+        collection, analysis, arrangement = session.collection, session.analysis, session.arrangement
+        choose = Offer("Choose…", "Pick the file and the columns that hold the captions", files.choose_captions)
+        self._say("captions", collection.captions.question if collection else "", choose)
         offers = (
-            Offer("Try again", "Download the missing models", self._session.opener.analyse),
-            Offer("Use a folder…", "Take the models from a folder on this computer", self._files.choose_weights),
+            Offer("Try again", "Download the missing models", lambda: self._again("models", "analysis")),
+            Offer("Use a folder…", "Take the models from a folder on this computer", files.choose_weights),
         )
         notes = " ".join(analysis.notes) if analysis else ""
-        self._notices.post("models", notes, *(offers if analysis and analysis.missing_models else ()), warning=True)
-        self._notices.post("cache", cache.trouble if cache and analysis else "", warning=True)
+        self._say("models", notes, *(offers if analysis and analysis.missing_models else ()), warning=True)
+        self._say("cache", session.cache.trouble if session.cache and analysis else "", warning=True)
+        self._say("scores", session.scores.note if session.scores else "")
+        self._say("project", session.project.problem if session.project else "", warning=True)
+        resume = Offer("Resume", "Carry on from where the work stopped", session.resume)
+        self._say("stopped", "Stopped before the end. What was done is kept." * runner.stopped, resume)
 
-    def _scores_changed(self) -> None:
-        scores = self._session.workspace.scores
-        self._notices.post("scores", scores.note if scores else "")
+        if runner.waiting:
+            show = Offer("Show them", "Replace these first clusters. Your edits stay.", session.show_better_clusters)
+            self._say("better", "Better clusters are ready.", show)
+        else:
+            first_look = runner.scored and not runner.scored.analysis.complete and not runner.stopped
+            self._say("better", "This is a first look. Better clusters are on the way." if first_look else "")
 
-    def _grouping_changed(self) -> None:
-        grouper = self._session.grouper
-        show = Offer("Show them", "Replace these first clusters. Your edits stay.", grouper.show_better_clusters)
-        if grouper.has_better_clusters:
-            self._notices.post("better", "Better clusters are ready, now that every source is in.", show)
-        elif not grouper.is_first_look:
-            self._notices.withdraw("better")
-        elif not self._told_of_first_look:
-            self._told_of_first_look = True
-            self._notices.post(
-                "better", "This is a first look, from the quick sources. Better clusters are on the way."
-            )
+        # Said once the slider is let go, since a banner that came and went would make the grid jump.
+        if QApplication.mouseButtons() == Qt.MouseButton.NoButton:
+            capped = bool(arrangement and arrangement.capped and session.scores and session.scores.method != "paper")
+            free = Offer("Lift the limit", "Let clusters be any size", lambda: session.choose(k_max=None))
+            self._say("capped", "The largest size, k, is cutting clusters apart." * capped, free)
+        else:
+            self._later.start()
 
-    def _project_saved(self) -> None:
-        project = self._session.workspace.project
-        if project and project.problem:
-            self._notices.post("project", project.problem, warning=True)
+    def _again(self, topic: str, stage: str) -> None:
+        del self._said[topic]
+        self._session.resume(stage)
+
+    def _say(self, topic: str, text: str, *offers: Offer, warning: bool = False) -> None:
+        """What was dismissed stays so, until there is something else to say."""
+        if text != self._said.get(topic, ""):
+            self._said[topic] = text
+            self._notices.post(topic, text, *offers, warning=warning)

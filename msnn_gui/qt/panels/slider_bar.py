@@ -5,18 +5,18 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QSpinBox
 
 from msnn_gui.clustering.methods import METHODS
 from msnn_gui.clustering.result import Controls
-from msnn_gui.qt.grouper import Grouper
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import ElidedLabel, column, explained, icon_button, label, row
 from msnn_gui.qt.widgets.log_slider import LogSlider
-from msnn_gui.qt.workspace import Workspace
+from msnn_gui.workspace.branches import details, without_detail
 
 THETA_DECIMALS = 3
 
 
 class SliderBar(QFrame):
-    def __init__(self, workspace: Workspace, grouper: Grouper) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._workspace, self._grouper = workspace, grouper
+        self._session = session
         self.theta, self.sizes = LogSlider(1, THETA_DECIMALS), LogSlider(2, 0)
         self.theta_box = QDoubleSpinBox(
             decimals=THETA_DECIMALS, stepType=QDoubleSpinBox.StepType.AdaptiveDecimalStepType
@@ -24,9 +24,7 @@ class SliderBar(QFrame):
         self.smallest_box = explained(QSpinBox(), "Smallest cluster", "The fewest images that a cluster may have")
         self.largest_box = explained(QSpinBox(), "Largest cluster", "The most images that a cluster may have")
         self._boxes = self.theta_box, self.smallest_box, self.largest_box
-        self.reset_button = icon_button(
-            "refresh", "Reset sliders", "Back to the defaults", lambda: grouper.set_controls(None)
-        )
+        self.reset_button = icon_button("refresh", "Reset sliders", "Back to the defaults", self._reset)
         self._theta_hint, self._sizes_hint = ElidedLabel(role="hint"), ElidedLabel(role="hint")
         self._theta_name = label(role="heading")
         for box in self._boxes:
@@ -48,24 +46,34 @@ class SliderBar(QFrame):
         self.setProperty("role", "strip")
         self.theta.moved.connect(self._take_sliders)
         self.sizes.moved.connect(self._take_sliders)
-        workspace.scores_changed.connect(self._show_scores)
-        grouper.controls_replaced.connect(self._show_scores)
-        grouper.changed.connect(lambda: self.setEnabled(grouper.is_adjustable))
-        self.setEnabled(False)
-        self._show_scores()
+        for changed in (session.scores_changed, session.request_changed, session.edits_changed):
+            changed.connect(self._show_request)
+        self._method = ""
+        self._show_request()
 
-    def _show_scores(self) -> None:
-        scores = self._workspace.scores
-        name = scores.method if scores else self._grouper.method
-        method = METHODS[name]
-        self._theta_name.setText("Overlap θ" if name == "paper" else "Detail θ")
-        self._theta_hint.setText(method.theta_hint)
-        self._sizes_hint.setText(method.k_hint)
-        explained(self.theta, "Theta", method.theta_hint)
-        explained(self.theta_box, "Theta value", method.theta_hint)
-        explained(self.sizes, "Cluster size range", method.k_hint)
-        self.theta.limits, self.sizes.limits = method.theta_limits, scores.limits if scores else (2, 200)
-        self._show(self._grouper.controls or Controls(method.theta, 10, 200))
+    def _show_request(self) -> None:
+        runner = self._session.runner
+        controls, scored = runner.controls, runner.scored
+        if self._method != runner.method:
+            self._method, method = runner.method, METHODS[runner.method]
+            self._theta_name.setText("Overlap θ" if runner.method == "paper" else "Detail θ")
+            self._theta_hint.setText(method.theta_hint)
+            self._sizes_hint.setText(method.k_hint)
+            explained(self.theta, "Theta", method.theta_hint)
+            explained(self.theta_box, "Theta value", method.theta_hint)
+            explained(self.sizes, "Cluster size range", method.k_hint)
+            self.theta.limits, self.sizes.limits = method.theta_limits, (2, 200)
+            self._show(Controls(method.theta, 10, 200))
+        if controls and scored:
+            self.sizes.limits = scored.scores.limits
+            self._show(controls)
+            self.reset_button.setEnabled(controls != scored.scores.defaults or bool(details(self._session.edits)))
+        self.setEnabled(controls is not None)
+
+    def _reset(self) -> None:
+        if details(self._session.edits):
+            self._session.edit("Reset the branches", without_detail)
+        self._session.choose(theta=None, k_min=None, k_max=None)
 
     def _show(self, controls: Controls) -> None:
         self.theta.show_values(controls.theta)
@@ -78,10 +86,9 @@ class SliderBar(QFrame):
             box.setRange(*slider.limits)  # type: ignore[attr-defined]
             box.setValue(value)  # type: ignore[attr-defined]
             box.blockSignals(False)
-        self.reset_button.setEnabled(self._grouper.is_adjusted)
 
     def _take_sliders(self) -> None:
-        self._take(Controls(self.theta.values[0], *map(round, self.sizes.values)))
+        self._take(Controls(self.theta.values[0], round(self.sizes.values[0]), round(self.sizes.values[1])))
 
     def _take_boxes(self) -> None:
         smallest, largest = self.smallest_box.value(), self.largest_box.value()
@@ -90,5 +97,12 @@ class SliderBar(QFrame):
         self._take(Controls(self.theta_box.value(), smallest, largest))
 
     def _take(self, controls: Controls) -> None:
-        self._grouper.set_controls(controls)
-        self._show(controls)
+        """Only what was moved is a choice. The far end of the k range means no limit, however the folder grows."""
+        before, scored = self._session.runner.controls, self._session.runner.scored
+        if before is None or scored is None:
+            return
+        shown = {"theta": before.theta, "k_min": before.k_min, "k_max": min(before.k_max, self.sizes.limits[1])}
+        moved = {name: getattr(controls, name) for name in shown if getattr(controls, name) != shown[name]}
+        if moved.get("k_max") == self.sizes.limits[1] <= scored.scores.defaults.k_max:
+            moved["k_max"] = None
+        self._session.choose(**moved)

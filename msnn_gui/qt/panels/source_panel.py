@@ -1,83 +1,98 @@
-"""What to group by: presets, a checkbox for each source, the user's own sources, and the method."""
+"""What to group by: a preset, and one click away each source, the person's own, and the method."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QWidget
 
 from msnn_gui.clustering.methods import METHODS
-from msnn_gui.qt.grouper import Grouper
-from msnn_gui.qt.widgets.basic import button, column, explained, label, literal, row, tooltip
-from msnn_gui.qt.widgets.segments import Segments
-from msnn_gui.qt.workspace import Workspace
-from msnn_gui.sources.catalogue import DEFAULT_SOURCES, PRESETS, SOURCES, describe, preset
+from msnn_gui.qt.session import Session
+from msnn_gui.qt.widgets.basic import button, column, explained, framed, icon_button, label, literal, row, tooltip
+from msnn_gui.sources.catalogue import PRESETS, SOURCES, describe, preset
 
 WIDEST_TITLE = 100
+OWN_CHOICE = "Your choice"
 
 
 class SourcePanel(QWidget):
-    def __init__(self, workspace: Workspace, grouper: Grouper, add_source: QAction) -> None:
+    def __init__(self, session: Session, add_source: QAction) -> None:
         super().__init__()
-        self._workspace, self._grouper = workspace, grouper
-        self._segments = Segments({title: self._preset_tip(title) for title in PRESETS})
-        self._segments.chosen.connect(self._use)
-        self.presets = self._segments.buttons
+        self._session = session
+        self._facts: object = None
+        self.presets = explained(QComboBox(), "Group by", "What the clusters follow")
+        for title in PRESETS:
+            _add_item(self.presets, title, "Group by " + ", ".join(describe(n).title for n in preset(title, SOURCES)))
+        self.presets.setPlaceholderText(OWN_CHOICE)
+        self.presets.activated.connect(lambda: self._use(self.presets.currentText()))
         self.boxes: dict[str, QCheckBox] = {}
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
         self._grid.setColumnStretch(0, 6)
         self._grid.setColumnStretch(1, 4)
         self.method = explained(QComboBox(), "Method", "How clusters are found")
-        for name, method in METHODS.items():
-            self.method.addItem(method.title, name)
-            self.method.setItemData(self.method.count() - 1, tooltip(method.description), Qt.ItemDataRole.ToolTipRole)
-        self.method.currentIndexChanged.connect(lambda: grouper.set_method(self.method.currentData()))
-        self.add_button = button("Add your own…", add_source.data(), add_source.trigger, "link")
+        for method in METHODS.values():
+            _add_item(self.method, method.title, method.description)
+        self.method.activated.connect(lambda position: session.choose(method=list(METHODS)[position]))
+        self.add_button = button("Add your own source…", add_source.data(), add_source.trigger, "link")
         method_row = row(label("Method", "muted"), self.method)
         method_row.setStretch(1, 1)
-        heading = row(label("Group by", "heading"), None, self.add_button)
-        self.setLayout(
-            column(heading, self._segments, 2, self._grid, 2, method_row, spacing=6, margins=(12, 7, 12, 10))
+        self.details = framed(
+            column(self._grid, row(self.add_button, None), method_row, spacing=4, margins=(0, 2, 4, 2))
         )
-        grouper.changed.connect(self._show)
+        self.details.hide()
+        self.more = icon_button(
+            "sliders", "Sources and method", "Choose single sources, and the method", self._disclose
+        )
+        self.more.setCheckable(True)
+        heading = row(label("Group by", "heading"), self.presets, self.more, spacing=6)
+        heading.setStretch(1, 1)
+        self.setLayout(column(heading, self.details, spacing=6, margins=(12, 8, 8, 8)))
+        for changed in (session.request_changed, session.changed):
+            changed.connect(self._show)
         self._show()
+
+    def _disclose(self) -> None:
+        self.details.setVisible(self.more.isChecked())
 
     def _usable(self) -> list[str]:
         """Those that are ready, on their way, or can be asked for."""
-        analysis, collection = self._workspace.analysis, self._workspace.collection
-        if analysis is None:
-            captioned = collection is None or collection.captions.origins
-            return [name for name, source in SOURCES.items() if captioned or source.modality != "text"]
-        present = analysis.sources if analysis.complete else analysis.store.measures
-        return list(dict.fromkeys([*present, *(name for name in SOURCES if name not in DEFAULT_SOURCES)]))
+        analysis, defaults = self._session.analysis, self._session.runner.default_sources
+        present = defaults if analysis is None else analysis.sources if analysis.complete else analysis.store.extractors
+        return list(dict.fromkeys([*present, *(name for name, source in SOURCES.items() if not source.default)]))
 
     def _show(self) -> None:
-        usable, analysis = self._usable(), self._workspace.analysis
-        names = list(dict.fromkeys([*SOURCES, *usable]))
-        if names != list(self.boxes):
+        session, usable = self._session, self._usable()
+        self.setEnabled(session.collection is not None)
+        if self._facts == (facts := (usable, session.runner.sources, session.runner.method)):
+            return
+        self._facts = facts
+        if (names := list(dict.fromkeys([*SOURCES, *usable]))) != list(self.boxes):
             self._make_boxes(names)
-        ticked = {name for name in self._grouper.sources if name in usable}
+        ticked = {name for name in session.runner.sources if name in usable}
         for name, box in self.boxes.items():
             source, note = describe(name), ""
             if name not in usable:
-                note = "Its model is missing." if analysis and name in analysis.store.measures else "It needs captions."
+                applies = session.analysis and name in session.analysis.store.extractors
+                note = "Its model is missing." if applies else "It needs captions."
             elif not source.default:
-                note = "It is computed when you tick it, which takes a while."
+                note = "It is computed when you tick it."
             box.setChecked(name in ticked)
             box.setEnabled(name in usable)
             explained(box, source.title, f"{source.description}. {note}".strip())
-        self._segments.mark(next((title for title in PRESETS if set(preset(title, usable)) == ticked), ""))
-        for title, segment in self.presets.items():
-            segment.setEnabled(bool(preset(title, usable)))
-        self.method.setCurrentIndex(self.method.findData(self._grouper.method))
-        explained(self.method, "Method", METHODS[self._grouper.method].description)
-        self.setEnabled(self._workspace.collection is not None)
+        model = self.presets.model()
+        assert isinstance(model, QStandardItemModel)
+        chosen = [set(preset(title, usable)) for title in PRESETS]
+        for position, sources in enumerate(chosen):
+            model.item(position).setEnabled(bool(sources))
+        self.presets.setCurrentIndex(chosen.index(ticked) if ticked in chosen else -1)
+        self.method.setCurrentIndex(list(METHODS).index(session.runner.method))
+        explained(self.method, "Method", METHODS[session.runner.method].description)
 
     def _make_boxes(self, names: list[str]) -> None:
         for box in self.boxes.values():
             self._grid.removeWidget(box)
             box.deleteLater()
         self.boxes = {}
-        previous: QWidget = list(self.presets.values())[-1]
+        previous: QWidget = self.more
         rows = (len(names) + 1) // 2
         for position, name in enumerate(names):
             title = self.fontMetrics().elidedText(describe(name).title, Qt.TextElideMode.ElideRight, WIDEST_TITLE)
@@ -90,18 +105,20 @@ class SourcePanel(QWidget):
             previous = box
 
     def _take_boxes(self) -> None:
-        ticked = [name for name, box in self.boxes.items() if box.isChecked()]
-        if ticked:  # a source that cannot be used now stays as it was, for when it can
-            self._grouper.set_sources(
-                [*ticked, *(name for name in self._grouper.sources if name not in self._usable())]
-            )
+        if ticked := [name for name, box in self.boxes.items() if box.isChecked()]:
+            # A source that cannot be used now stays as it was, for when it can.
+            waiting = [name for name in self._session.runner.sources if name not in self._usable()]
+            self._session.choose(sources=(*ticked, *waiting))
         else:
-            self._workspace.notified.emit("Clusters need at least one source.")
+            self._session.notified.emit("Clusters need at least one source.")
+            self._facts = None
             self._show()
 
     def _use(self, title: str) -> None:
-        self._grouper.set_sources(preset(title, self.boxes))
+        offered = dict.fromkeys([*self._session.runner.default_sources, *self._usable()])
+        self._session.choose(sources=preset(title, offered) if PRESETS[title] else None)
 
-    @staticmethod
-    def _preset_tip(title: str) -> str:
-        return "Group by " + ", ".join(describe(name).title for name in preset(title, SOURCES))
+
+def _add_item(box: QComboBox, title: str, tip: str) -> None:
+    box.addItem(title)
+    box.setItemData(box.count() - 1, tooltip(tip), Qt.ItemDataRole.ToolTipRole)

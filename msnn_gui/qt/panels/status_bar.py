@@ -1,7 +1,7 @@
 """The foot of the window: progress, passing messages, captions, problems and zoom."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QSlider
+from PySide6.QtWidgets import QFrame, QSlider, QWidget
 
 from msnn_gui.qt.commands.files import FileCommands
 from msnn_gui.qt.dialogs.problems import problem_count
@@ -16,10 +16,9 @@ MESSAGE_MILLISECONDS = 7000
 class StatusBar(QFrame):
     def __init__(self, session: Session, files: FileCommands, grid: GridCanvas) -> None:
         super().__init__()
-        self._workspace = session.workspace
-        self.progress = ProgressStrip(
-            *session.stages, session.editor.splitting, session.finder.job, session.grouper.naming
-        )
+        self._session = session
+        slow = (job for name, job in session.jobs.items() if name != "clusters")
+        self.progress = ProgressStrip(*slow, cancel=session.stop)
         self.message = ElidedLabel()
         self.problems = button("", files.problems.data(), files.problems.trigger, "flat", "warning")
         self.captions = button("", files.captions.data(), files.captions.trigger, "flat", "text")
@@ -33,23 +32,28 @@ class StatusBar(QFrame):
         self.zoom.setFixedWidth(110)
         self.zoom.valueChanged.connect(grid.set_zoom)
         grid.zoom_changed.connect(self.zoom.setValue)
-        self.zoom_part = framed(row(6, label("Zoom", "muted"), self.zoom))
+        self._grid_controls = row(6, label("Zoom", "muted"), self.zoom)
+        self.zoom_part = framed(self._grid_controls)
         parts = self.progress, self.message, None, self.problems, self.captions, self.zoom_part
         self.setLayout(row(*parts, margins=(12, 1, 14, 0)))
         self.setProperty("role", "foot")
         self.setFixedHeight(self.fontMetrics().height() + 15)
         self._expiry = QTimer(self, singleShot=True, interval=MESSAGE_MILLISECONDS)
         self._expiry.timeout.connect(lambda: self.message.setText(""))
-        self._workspace.notified.connect(self._say)
-        self._workspace.collection_changed.connect(self._show_collection)
+        self._session.notified.connect(self._say)
+        self._session.collection_changed.connect(self._show_collection)
         self._show_collection()
+
+    def add_grid_control(self, control: QWidget) -> None:
+        """It stands beside the zoom, and shows while the grid does."""
+        self._grid_controls.insertWidget(0, control)
 
     def _say(self, text: str) -> None:
         self.message.setText(text)
         self._expiry.start()
 
     def _show_collection(self) -> None:
-        collection = self._workspace.collection
+        collection = self._session.collection
         problems = problem_count(collection) if collection else 0
         self.message.setText("")
         self.problems.setVisible(problems > 0)

@@ -6,10 +6,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from msnn_gui.progress import Progress
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import column, explained, framed, label
 from msnn_gui.qt.widgets.charts import Bar, Bars, PaletteStrip, ScoreCurve
 from msnn_gui.qt.widgets.panel import Panel
-from msnn_gui.qt.workspace import Workspace
 from msnn_gui.sources.catalogue import describe
 
 if TYPE_CHECKING:
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 
 class WhyCluster(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, workspace.selection_changed)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.selection_changed)
         self.story: ClusterStory | None = None
         self.summary = label(role="muted", wrap=True)
         self.sources = explained(Bars(), "Significance of each source", "Ticks mark the sources that were selected")
@@ -39,8 +39,8 @@ class WhyCluster(Panel):
         self._body.hide()
 
     def refresh(self) -> None:
-        space = self.workspace
-        analysis, scores, cache, group = space.analysis, space.scores, space.cache, space.current_group
+        session = self.session
+        analysis, scores, cache, group = session.analysis, session.scores, session.cache, session.current_group
         if analysis is None or scores is None or cache is None or group is None:
             self.job.cancel()
             self.forget()

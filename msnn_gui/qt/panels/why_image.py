@@ -8,9 +8,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from msnn_gui.progress import Progress
 from msnn_gui.project.edits import NO_IMAGES
 from msnn_gui.qt import theme
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import column, explained, framed, label
 from msnn_gui.qt.widgets.panel import ARROWS, RIGHT, Drawing, Panel, fill, outline, picture_tip, tick, write
-from msnn_gui.qt.workspace import Workspace
 from msnn_gui.sources.catalogue import describe
 
 if TYPE_CHECKING:
@@ -22,10 +22,10 @@ HEADING = 24
 
 
 class WhyImage(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, workspace.selection_changed)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.selection_changed)
         self.summary = label(role="muted", wrap=True)
-        self.rows = explained(NeighbourRows(workspace), "Nearest neighbours", "Click an image to go to it")
+        self.rows = explained(NeighbourRows(session), "Nearest neighbours", "Click an image to go to it")
         self._body = framed(column(label("Why this image?", "heading"), self.summary, self.rows, spacing=4))
         self.setLayout(column(self._body))
         self.forget()
@@ -35,13 +35,13 @@ class WhyImage(Panel):
         self._body.hide()
 
     def refresh(self) -> None:
-        space = self.workspace
-        analysis, scores, image = space.analysis, space.scores, space.current_image
-        if analysis is None or scores is None or image is None or space.arrangement is None:
+        session = self.session
+        analysis, scores, image = session.analysis, session.scores, session.current_image
+        if analysis is None or scores is None or image is None or session.arrangement is None:
             self.job.cancel()
             self.forget()
             return
-        group = space.current_group or next(iter(space.arrangement.groups_of(image)), None)
+        group = session.current_group or next(iter(session.arrangement.groups_of(image)), None)
         sources = list(dict.fromkeys([*(group.sources if group else ()), *reversed(scores.sources)]))
         marks = f"Ticks mark members of “{group.name}”." if group else "It is in no cluster."
 
@@ -59,9 +59,9 @@ class WhyImage(Panel):
 
 
 class NeighbourRows(Drawing):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._session = session
         self.rows: list[Neighbours] = []
         self._in_cluster = False
         self._cursor = (0, 0)
@@ -79,7 +79,7 @@ class NeighbourRows(Drawing):
         return QRect(1 + place * (side + GAP), row * (side + HEADING + GAP) + HEADING, side, side)
 
     def draw(self, painter: QPainter) -> None:
-        colours, collection = theme.colours(), self._workspace.collection
+        colours, collection = theme.colours(), self._session.collection
         for number, row in enumerate(self.rows if collection else ()):
             source = describe(row.source)
             heading = QRect(1, self.cell(number, 0).top() - HEADING, self.width() - 3, HEADING)
@@ -92,7 +92,7 @@ class NeighbourRows(Drawing):
                     fill(painter, box, theme.faded(colours.raised, 0.5), 3)
                     continue
                 painter.setOpacity(0.55 if self._in_cluster and not row.inside[place] else 1)
-                self._workspace.thumbnails.paint(painter, box, collection.pictures[row.images[place]])
+                self._session.thumbnails.paint(self, painter, box, collection.pictures[row.images[place]])
                 painter.setOpacity(1)
                 if row.inside[place]:
                     badge = QRect(box.right() - 15, box.bottom() - 15, 14, 14)
@@ -102,8 +102,8 @@ class NeighbourRows(Drawing):
             outline(painter, self.cell(*self._cursor), colours.link, 3)
 
     def tip_at(self, point: QPoint) -> str:
-        image, collection = self._image_at(point), self._workspace.collection
-        return picture_tip(self._workspace, image) if image is not None and collection else ""
+        image, collection = self._image_at(point), self._session.collection
+        return picture_tip(self._session, image) if image is not None and collection else ""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._go_to(self._image_at(event.position().toPoint()))
@@ -138,4 +138,4 @@ class NeighbourRows(Drawing):
 
     def _go_to(self, image: int | None) -> None:
         if image is not None:
-            self._workspace.reveal_image(image)
+            self._session.reveal_image(image)

@@ -36,13 +36,6 @@ class Preferences:
     def forget_recent(self) -> None:
         self._set_paths("recent", [])
 
-    def vector_files(self, folder: Path) -> list[Path]:
-        """The user's own sources for this folder."""
-        return self._paths(folder_key("vectors", folder))
-
-    def set_vector_files(self, folder: Path, files: list[Path]) -> None:
-        self._set_paths(folder_key("vectors", folder), files)
-
     # A path is bytes that need not be text, so it is kept percent-encoded.
     def _paths(self, key: str) -> list[Path]:
         return [Path(os.fsdecode(unquote_to_bytes(word))) for word in self.get(key, "").split()]

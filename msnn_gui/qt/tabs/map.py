@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QStackedWidget
 from msnn_gui.clustering.result import Indices
 from msnn_gui.progress import Progress
 from msnn_gui.project.edits import NO_IMAGES, united, without
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.tabs.map_canvas import MapCanvas
 from msnn_gui.qt.widgets.basic import (
     ElidedLabel,
@@ -23,7 +24,7 @@ from msnn_gui.qt.widgets.basic import (
 )
 from msnn_gui.qt.widgets.panel import ARROWS, Panel
 from msnn_gui.qt.widgets.progress_strip import ProgressStrip
-from msnn_gui.qt.workspace import Workspace
+from msnn_gui.workspace.terms.clusters import Listed
 
 if TYPE_CHECKING:
     from msnn_gui.explore.map import Mosaic
@@ -35,9 +36,9 @@ ADDING = Qt.KeyboardModifier.ControlModifier
 
 
 class MapPanel(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, workspace.scores_changed)
-        self.map = explained(MapView(workspace), "Map of the images", f"{HINT} Arrow keys go from image to image.")
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.scores_changed)
+        self.map = explained(MapView(session), "Map of the images", f"{HINT} Arrow keys go from image to image.")
         self.lasso_button = button("Lasso", "Draw around images to select them. Ctrl adds.", self._arm, "flat", "lasso")
         self.lasso_button.setCheckable(True)
         self.show_button = button("Show in grid", "List the selection in the Clusters tab", self._show_in_grid, "link")
@@ -56,7 +57,7 @@ class MapPanel(Panel):
         self._pages.addWidget(self.map)
         bar = row(self.lasso_button, self._status, self.show_button, progress, None, *tools, margins=(8, 5, 8, 5))
         self.setLayout(column(framed(bar, "strip"), self._pages, spacing=0))
-        workspace.selection_changed.connect(self._describe_selection)
+        session.selection_changed.connect(self._describe_selection)
         self._describe_selection()
         self.forget()
 
@@ -64,7 +65,7 @@ class MapPanel(Panel):
         self._wait("No map yet")
 
     def refresh(self) -> None:
-        analysis, scores = self.workspace.analysis, self.workspace.scores
+        analysis, scores = self.session.analysis, self.session.scores
         if analysis is None or scores is None:
             return
 
@@ -92,21 +93,20 @@ class MapPanel(Panel):
         self.map.setCursor(Qt.CursorShape.CrossCursor if self.map.lassoing else Qt.CursorShape.ArrowCursor)
 
     def _describe_selection(self) -> None:
-        images, groups = len(self.workspace.selection), len(self.workspace.selected_groups)
+        images, groups = len(self.session.selection), len(self.session.selected_groups)
         chosen = counted(groups, "cluster") if groups else counted(images, "image")
         self._status.setText(f"{chosen} selected" if images or groups else HINT)
         self.show_button.setVisible(bool(images or groups))
 
     def _show_in_grid(self) -> None:
-        if len(self.workspace.selection) > 1:
-            self.workspace.images_requested.emit("Selected on the map", self.workspace.selection)
-        else:
-            self.workspace.reveal_requested.emit()
+        if len(self.session.selection) > 1:
+            self.session.add_term(Listed("Selected on the map", self.session.selection))
+        self.session.reveal_requested.emit()
 
 
 class MapView(MapCanvas):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.lassoing = False
         self._pressed: QPointF | None = None
         self._dragged = False
@@ -146,7 +146,7 @@ class MapView(MapCanvas):
             self.look_at(self.to_map(event.position()))
             self.zoom(CLOSE_UP / self.scale)
         elif self.image_at(event.position()) is not None:
-            self.workspace.viewer_requested.emit()
+            self.session.viewer_requested.emit(None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
@@ -159,13 +159,13 @@ class MapView(MapCanvas):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         image, group = self.image_at(QPointF(event.pos())), self.group_at(event.pos())
-        chosen = group in self.workspace.selected_groups if group else image is None or self._has(image)
+        chosen = group in self.session.selected_groups if group else image is None or self._has(image)
         if event.reason() == QContextMenuEvent.Reason.Mouse and not chosen:
             self._click(QPointF(event.pos()), adding=False)
-        self.workspace.menu_requested.emit(event.globalPos())
+        self.session.menu_requested.emit(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, current = event.key(), self.workspace.current_image
+        key, current = event.key(), self.session.current_image
         if key in ARROWS and self.mosaic:
             image = 0 if current is None else self.mosaic.step(current, *ARROWS[key])
             extending = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
@@ -178,28 +178,28 @@ class MapView(MapCanvas):
         elif key == Qt.Key.Key_0:
             self.fit()
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and current is not None:
-            self.workspace.viewer_requested.emit()
+            self.session.viewer_requested.emit(None)
         elif key == Qt.Key.Key_Escape:
             self._select(NO_IMAGES, adding=False)
         else:
             event.ignore()
 
     def _click(self, point: QPointF, adding: bool) -> None:
-        space, image = self.workspace, self.image_at(point)
-        if group := space.successor(self.group_at(point.toPoint())):
-            space.select_groups(list(dict.fromkeys([*(space.selected_groups if adding else ()), group])))
+        session, image = self.session, self.image_at(point)
+        if group := session.successor(self.group_at(point.toPoint())):
+            session.select_groups(list(dict.fromkeys([*(session.selected_groups if adding else ()), group])))
         elif image is not None and adding and self._has(image):
-            space.select_images(without(space.selection, united([image])))
+            session.select_images(without(session.selection, united([image])))
         else:
             self._select(NO_IMAGES if image is None else united([image]), adding)
 
     def _has(self, image: int) -> bool:
-        return image in self.workspace.selection
+        return image in self.session.selection
 
     def _select(self, images: Indices, adding: bool) -> None:
-        space = self.workspace
+        session = self.session
         current = int(images[0]) if len(images) else None
-        homes = space.arrangement.groups_of(current) if space.arrangement and current is not None else []
+        homes = session.arrangement.groups_of(current) if session.arrangement and current is not None else []
         alone = len(images) == 1 and not adding
-        chosen = united(space.selection, images) if adding else images
-        space.select_images(chosen, current, homes[0] if homes and alone else None)
+        chosen = united(session.selection, images) if adding else images
+        session.select_images(chosen, current, homes[0] if homes and alone else None)

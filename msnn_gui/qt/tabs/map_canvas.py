@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QImage, QPainter, QPen, QPolygonF
 
 from msnn_gui.qt import theme
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.panel import CENTRE, Drawing, fill, outline, picture_tip, write
-from msnn_gui.qt.workspace import Workspace
 
 if TYPE_CHECKING:
     from msnn_gui.explore.map import Mosaic
@@ -24,9 +24,9 @@ TILE_SIDES = (48, 96, 160, 256)  # thumbnails are loaded at these only, so that 
 class MapCanvas(Drawing):
     """`scale` is pixels for each cell, and `centre` the place on the mosaic that is in the middle of the widget."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.workspace = workspace
+        self.session = session
         self.mosaic: Mosaic | None = None
         self.scale, self.centre, self.fitted = 1.0, QPointF(), True
         self.lasso: list[QPointF] = []
@@ -34,7 +34,7 @@ class MapCanvas(Drawing):
         self._tiles: tuple[object, QImage, np.ndarray] | None = None
         self._hearts: tuple[Arrangement | None, np.ndarray] = None, np.zeros((0, 2))
         self.setMinimumSize(200, 160)
-        for signal in (workspace.arrangement_changed, workspace.selection_changed):
+        for signal in (session.arrangement_changed, session.matches_changed, session.selection_changed):
             signal.connect(self.update)
 
     def set_mosaic(self, mosaic: "Mosaic | None") -> None:
@@ -79,10 +79,10 @@ class MapCanvas(Drawing):
         if group := self.group_at(point):
             return f"{group.name}\nClick to select this cluster, or double-click to zoom in."
         image = self.image_at(QPointF(point))
-        return "" if image is None else picture_tip(self.workspace, image)
+        return "" if image is None else picture_tip(self.session, image)
 
     def draw(self, painter: QPainter) -> None:
-        colours, mosaic, arrangement = theme.colours(), self.mosaic, self.workspace.arrangement
+        colours, mosaic, arrangement = theme.colours(), self.mosaic, self.session.arrangement
         painter.fillRect(self.rect(), colours.canvas)
         if mosaic is None or arrangement is None:
             return
@@ -99,8 +99,8 @@ class MapCanvas(Drawing):
             self._draw_grout(painter, seen, area)
         if self.scale >= PICTURES_FROM and np.count_nonzero(shown >= 0) <= MOST_PICTURES:
             self._draw_pictures(painter, seen, shown, lit)
-        if self.workspace.current_image is not None:
-            box = self.cell(*mosaic.cells[self.workspace.current_image].tolist())
+        if self.session.current_image is not None:
+            box = self.cell(*mosaic.cells[self.session.current_image].tolist())
             reach = max(5 - self.scale / 2, 0.5)
             outline(painter, box.adjusted(-reach, -reach, reach, reach), colours.text, 3)
         self._draw_names(painter, mosaic, arrangement)
@@ -115,15 +115,17 @@ class MapCanvas(Drawing):
 
     def _coloured(self, mosaic: "Mosaic", arrangement: "Arrangement") -> tuple[QImage, np.ndarray]:
         """One pixel for each cell, and which images stand out: those chosen, or all if there is at most one."""
-        space = self.workspace
-        key = (arrangement, space.selection.tobytes(), space.selected_groups, theme.is_dark())
+        session = self.session
+        key = (arrangement, session.selection.tobytes(), session.selected_groups, session.matches, theme.is_dark())
         if self._tiles is None or self._tiles[0] != key:
-            lit = np.full(len(mosaic.cells), len(space.selection) < 2 and not space.selected_groups)
-            for images in (space.selection, *(group.members for group in space.selected_groups)):
+            lit = np.full(len(mosaic.cells), len(session.selection) < 2 and not session.selected_groups)
+            for images in (session.selection, *(group.members for group in session.selected_groups)):
                 lit[images] = True
-            series = [theme.series_colour(position).rgba() for position in range(min(len(arrangement.groups), 89))]
+            if session.matches:
+                lit &= session.matches.mask
+            series = [theme.series_colour(group.id % 89).rgba() for group in arrangement.groups]
             rgba = np.array([*series, theme.faded(theme.colours().muted, 0.4).rgba()], np.uint32)
-            pixels = rgba[np.where(arrangement.labels >= 0, arrangement.labels % 89, -1)]
+            pixels = rgba[arrangement.labels]
             pixels = np.append(np.where(lit, pixels, pixels & 0xFFFFFF | 0x38000000), np.uint32(0))[mosaic.grid]
             image = QImage(pixels.tobytes(), pixels.shape[1], pixels.shape[0], QImage.Format.Format_ARGB32).copy()
             self._tiles = key, image, lit
@@ -139,15 +141,15 @@ class MapCanvas(Drawing):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _draw_pictures(self, painter: QPainter, seen: QRect, shown: np.ndarray, lit: np.ndarray) -> None:
-        assert self.workspace.collection is not None
-        pictures, store = self.workspace.collection.pictures, self.workspace.thumbnails
+        assert self.session.collection is not None
+        pictures, store = self.session.collection.pictures, self.session.thumbnails
         side = next((side for side in TILE_SIDES if side >= self.scale * self.devicePixelRatioF()), TILE_SIDES[-1])
         origin, rim = self.cell(seen.left(), seen.top()), 3 if self.scale < 70 else 4
         inner = origin.adjusted(rim, rim, -rim, -rim)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for row, column in np.argwhere(shown >= 0).tolist():
             image = shown[row, column]
-            if pixmap := store.pixmap(pictures[image], side, asker=self):
+            if pixmap := store.pixmap(self, pictures[image], side):
                 painter.setOpacity(1 if lit[image] else 0.3)
                 painter.drawPixmap(inner.translated(column * self.scale, row * self.scale).toRect(), pixmap)
         painter.setOpacity(1)
@@ -168,7 +170,7 @@ class MapCanvas(Drawing):
             box.moveLeft(min(max(box.left(), 2), self.width() - box.width() - 2))
             roomy = box.adjusted(-4, -4, 4, 4)
             if len(self.names) < MOST_NAMES and not any(roomy.intersects(other) for other, _ in self.names):
-                chosen = group in self.workspace.selected_groups
+                chosen = group in self.session.selected_groups
                 fill(painter, box, colours.accent if chosen else theme.faded(colours.canvas, 0.88), box.height() / 2)
                 ink = theme.LIGHT.canvas if chosen else colours.text
                 write(painter, box.adjusted(5, 0, -5, 0), group.name, ink, CENTRE, 0.88, bold=True)

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QHeaderView, QStackedLayout, QStyle, QStyledItemDe
 
 from msnn_gui.progress import Progress
 from msnn_gui.qt import theme
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import EmptyState, column, counted, framed, label, tooltip
 from msnn_gui.qt.widgets.panel import CENTRE, LEFT, RIGHT, Panel, fill, tick, write
 from msnn_gui.qt.widgets.table import ROOT, Index, plain_table
-from msnn_gui.qt.workspace import Workspace
 from msnn_gui.sources.catalogue import describe
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ HINT = (
 
 
 class HeatMap(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, workspace.arrangement_changed)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.arrangement_changed)
         self.model = HeatModel(self)
         self.table = plain_table(self.model, _Cells(self), "Clusters by source", HINT, ROW_HEIGHT)
         self.table.setSelectionBehavior(self.table.SelectionBehavior.SelectRows)
@@ -45,7 +45,7 @@ class HeatMap(Panel):
         self.table.activated.connect(self._reveal)
         self.table.customContextMenuRequested.connect(self._menu)
         self.model.modelReset.connect(self._follow_selection)
-        workspace.selection_changed.connect(self._follow_selection)
+        session.selection_changed.connect(self._follow_selection)
         self._following = False
         self._judged: tuple[Scores | None, dict[bytes, list[Verdict]]] = None, {}
         self._empty = EmptyState()
@@ -60,7 +60,7 @@ class HeatMap(Panel):
         self._show((), [])
 
     def refresh(self) -> None:
-        scores, arrangement = self.workspace.scores, self.workspace.arrangement
+        scores, arrangement = self.session.scores, self.session.arrangement
         if scores is None or arrangement is None:
             return
         known = self._judged[1] if self._judged[0] is scores and len(self._judged[1]) < 20_000 else {}
@@ -93,22 +93,22 @@ class HeatMap(Panel):
     def _select(self) -> None:
         if not self._following:
             chosen = (self.model.rows[index.row()][0] for index in self.table.selectionModel().selectedRows())
-            self.workspace.select_groups(list(dict.fromkeys(filter(None, map(self._present, chosen)))))
+            self.session.select_groups(list(dict.fromkeys(filter(None, map(self._present, chosen)))))
 
     def _reveal(self, index: Index) -> None:
         if group := self._present(self.model.rows[index.row()][0]):
-            self.workspace.reveal_group(group)
+            self.session.reveal_group(group)
 
     def _present(self, group: "Group") -> "Group | None":
         """The rows lag a little behind the sliders."""
-        arrangement = self.workspace.arrangement
-        return group if arrangement and group in arrangement.groups else self.workspace.successor(group)
+        arrangement = self.session.arrangement
+        return group if arrangement and group in arrangement.groups else self.session.successor(group)
 
     def _menu(self, point: QPoint) -> None:
-        self.workspace.menu_requested.emit(self.table.viewport().mapToGlobal(point))
+        self.session.menu_requested.emit(self.table.viewport().mapToGlobal(point))
 
     def _follow_selection(self) -> None:
-        selection, chosen = QItemSelection(), set(self.workspace.selected_groups)
+        selection, chosen = QItemSelection(), set(self.session.selected_groups)
         for row, (group, _) in enumerate(self.model.rows):
             if group in chosen:
                 selection.select(self.model.index(row, 0), self.model.index(row, len(self.model.sources)))
@@ -174,10 +174,10 @@ class HeatModel(QAbstractTableModel):
 class _Cells(QStyledItemDelegate):
     def __init__(self, panel: HeatMap) -> None:
         super().__init__(panel)
-        self._model, self._workspace = panel.model, panel.workspace
+        self._panel, self._model, self._session = panel, panel.model, panel.session
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        colours, box, collection = theme.colours(), option.rect, self._workspace.collection
+        colours, box, collection = theme.colours(), option.rect, self._session.collection
         group, verdicts = self._model.rows[index.row()]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(box, colours.tint if option.state & QStyle.StateFlag.State_Selected else colours.canvas)
@@ -194,7 +194,7 @@ class _Cells(QStyledItemDelegate):
             side, shown = box.height() - 6, 3 if box.width() > 300 else 1
             for place, image in enumerate(group.members[:shown].tolist()):
                 square = QRect(box.left() + 12 + place * (side + 2), box.top() + 3, side, side)
-                self._workspace.thumbnails.paint(painter, square, collection.pictures[image])
+                self._session.thumbnails.paint(self._panel.table, painter, square, collection.pictures[image])
             write(painter, box.adjusted(18 + shown * (side + 2), 0, -48, 0), group.name, colours.text)
             write(painter, box.adjusted(0, 0, -8, 0), f"{len(group.members):,}", colours.muted, RIGHT, 0.9)
 

@@ -69,7 +69,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 def button(text: str, tip: str, clicked: Callable[[], object], role: str = "", icon: str = "") -> QPushButton:
-    """Roles: primary, flat, link."""
+    """Roles: primary, flat, link, segment, disclosure, pill."""
     result = explained(QPushButton(literal(text)), text, tip)
     result.setProperty("role", role)
     result.setAutoDefault(False)

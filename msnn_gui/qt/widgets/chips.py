@@ -1,4 +1,4 @@
-"""The coloured, labelled tag of a source."""
+"""The coloured, labelled tag of a modality."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 
 from msnn_gui.qt import theme
-from msnn_gui.sources.catalogue import describe
+from msnn_gui.sources.catalogue import MODALITIES
 
 HEIGHT = 20
 GAP = 4
@@ -18,9 +18,8 @@ def chip_width(text: str) -> int:
     return _width(text, _font().toString())
 
 
-def paint_chip(painter: QPainter, box: QRect, source: str, filled: bool = False) -> None:
-    described = describe(source)
-    paint_tag(painter, box, described.title, described.modality, filled)
+def paint_chip(painter: QPainter, box: QRect, modality: str, filled: bool = False) -> None:
+    paint_tag(painter, box, MODALITIES[modality].title, modality, filled)
 
 
 def paint_tag(painter: QPainter, box: QRect, text: str, modality: str = "custom", filled: bool = False) -> None:
@@ -37,9 +36,9 @@ def paint_tag(painter: QPainter, box: QRect, text: str, modality: str = "custom"
     painter.restore()
 
 
-def fit_chips(sources: Sequence[str], room: int) -> list[int]:
+def fit_chips(modalities: Sequence[str], room: int) -> list[int]:
     """The widths of as many chips as fit in a line, leaving space to say how many did not."""
-    widths = [chip_width(describe(source).title) for source in sources]
+    widths = [chip_width(MODALITIES[modality].title) for modality in modalities]
     if sum(widths) + GAP * len(widths) > room:
         while widths and sum(widths) + GAP * len(widths) + chip_width("+9") > room:
             widths.pop()

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from msnn_gui.qt import theme
 from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import tooltip
-from msnn_gui.qt.workspace import Workspace
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -23,15 +23,15 @@ ARROWS: dict[int, tuple[int, int]] = {
 class Panel(QWidget):
     """Calls `refresh` after any of `changes`: at once if it is visible, and otherwise when it is next shown."""
 
-    def __init__(self, workspace: Workspace, *changes: SignalInstance) -> None:
+    def __init__(self, session: Session, *changes: SignalInstance) -> None:
         super().__init__()
-        self.workspace = workspace
+        self.session = session
         self.job = Job(self)
-        self.job.failed.connect(workspace.notified)
+        self.job.failed.connect(session.notified)
         self._stale = True
         for signal in changes:
             signal.connect(self._changed)
-        workspace.collection_changed.connect(self._collection_changed)
+        session.collection_changed.connect(self._collection_changed)
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -77,11 +77,11 @@ class Drawing(QWidget):
         return super().event(event)
 
 
-def picture_tip(workspace: Workspace, image: int) -> str:
+def picture_tip(session: Session, image: int) -> str:
     """The image's file, clusters and caption."""
-    assert workspace.collection is not None
-    picture = workspace.collection.pictures[image]
-    groups = workspace.arrangement.groups_of(image) if workspace.arrangement else []
+    assert session.collection is not None
+    picture = session.collection.pictures[image]
+    groups = session.arrangement.groups_of(image) if session.arrangement else []
     homes = "In " + (", ".join(f"“{group.name}”" for group in groups) or "no cluster")
     return f"{picture.file}\n{homes}\n{picture.caption}".strip()
 

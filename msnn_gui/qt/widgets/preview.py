@@ -10,8 +10,8 @@ from msnn_gui.collection.model import Picture
 from msnn_gui.progress import Progress
 from msnn_gui.qt import theme
 from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.thumbnails import to_image
-from msnn_gui.qt.workspace import Workspace
 
 GREATEST_ENLARGEMENT = 3
 
@@ -19,9 +19,9 @@ GREATEST_ENLARGEMENT = 3
 class Preview(QWidget):
     double_clicked = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._session = session
         self.picture: Picture | None = None
         self.image = QImage()
         self.problem = ""
@@ -41,7 +41,7 @@ class Preview(QWidget):
         self.double_clicked.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        picture, collection = self.picture, self._workspace.collection
+        picture, collection = self.picture, self._session.collection
         if picture is None or collection is None:
             return
         full = QSize(picture.width, picture.height)
@@ -50,7 +50,7 @@ class Preview(QWidget):
             self.rect().topLeft(), full.scaled(room, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
         )
         box.moveCenter(self.rect().center())
-        self._load(collection.folder / picture.file, picture, box.size() * self.devicePixelRatioF())
+        self._load(collection.folder, picture, box.size() * self.devicePixelRatioF())
         with QPainter(self) as painter:
             if self.problem:
                 painter.setPen(theme.colours().warning)
@@ -63,19 +63,20 @@ class Preview(QWidget):
             painter.fillRect(box, theme.colours().raised)
             painter.drawImage(box, self.image)
 
-    def _load(self, path: Path, picture: Picture, size: QSize) -> None:
+    def _load(self, folder: Path, picture: Picture, size: QSize) -> None:
         if self._requested == (picture, size):
             return
         self._requested = picture, size
-        job, thumbnails = self._job, self._workspace.thumbnails.source if self.image.isNull() else None
+        job, cache = self._job, self._session.cache if self.image.isNull() else None
 
         def load(progress: Progress) -> QImage:
             from msnn_gui.collection.images.decode import decode
+            from msnn_gui.collection.images.thumbnails import Thumbnails
 
-            if thumbnails:
-                job.post(progress, self._show_image, to_image(thumbnails.pixels(picture)))
+            if cache:
+                job.post(progress, self._show_image, to_image(Thumbnails(folder, cache).pixels(picture)))
             progress.check()
-            image = to_image(decode(path, max(size.width(), size.height())))
+            image = to_image(decode(folder / picture.file, max(size.width(), size.height())))
             return image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
 
         job.start(load, self._show_image)

@@ -1,6 +1,7 @@
 """What some jobs are doing, how far they are, and Cancel."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -16,9 +17,10 @@ class ProgressStrip(QWidget):
 
     cancelled = Signal()
 
-    def __init__(self, *jobs: Job) -> None:
+    def __init__(self, *jobs: Job, cancel: Callable[[], object] | None = None) -> None:
+        """`cancel` is for jobs whose owner must do the cancelling."""
         super().__init__()
-        self._jobs = jobs
+        self._jobs, self._cancel = jobs, cancel
         self._paces = {job: Pace() for job in jobs}
         self._reports: dict[Job, tuple[str, int, int, float | None]] = {}
         self.stage, self.detail = ElidedLabel(), label(role="muted")
@@ -35,6 +37,8 @@ class ProgressStrip(QWidget):
             job.busy_changed.connect(partial(self._take_state, job))
 
     def cancel(self) -> None:
+        if self._cancel:
+            self._cancel()
         for job in self._jobs:
             job.cancel()
         self.cancelled.emit()

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from msnn_gui.collection.choices import recalled_choice, remember_choice
 from msnn_gui.collection.limits import MAX_CAPTION_CHARACTERS
 from msnn_gui.collection.model import CaptionChoice
 from msnn_gui.errors import UserError
@@ -184,10 +183,10 @@ def test_a_bad_table_is_an_error_if_chosen_and_a_listed_problem_if_found(pair, c
 
 def test_a_remembered_table_that_is_gone_does_not_keep_the_folder_shut(pair):
     table = pair.write("../mine.csv", PLAIN)
-    remember_choice(pair.path, CaptionChoice(table, "file", ("caption",)))
-    assert pair.captions(**vars(recalled_choice(pair.path))) == BOTH
+    recalled = CaptionChoice(table, "file", ("caption",), is_recalled=True)
+    assert pair.captions(**vars(recalled)) == BOTH
     table.unlink()
-    (problem,) = pair.open(**vars(recalled_choice(pair.path))).captions.unmatched
+    (problem,) = pair.open(**vars(recalled)).captions.unmatched
     assert str(problem) == f"{table}: it does not exist"
 
 

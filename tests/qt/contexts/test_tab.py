@@ -9,8 +9,8 @@ from msnn_gui.project.arrangement import Arrangement, Group
 from msnn_gui.project.edits import NO_IMAGES, Edits
 from msnn_gui.qt.grid.geometry import Place
 from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.tabs.contexts.tab import ContextsTab
-from msnn_gui.qt.workspace import Workspace
 from tests.contexts.scenery import EACH, SCENES, count_segmentations, make_folder, opened, use_model
 
 LEFT = Qt.MouseButton.LeftButton
@@ -18,9 +18,9 @@ LEFT = Qt.MouseButton.LeftButton
 
 class Driver:
     def __init__(self, qtbot, folder):
-        self.qtbot, self.workspace = qtbot, Workspace()
-        self.workspace.set_collection(*opened(folder))
-        self.tab = ContextsTab(self.workspace)
+        self.qtbot, self.session = qtbot, Session()
+        self.session.set_collection(*opened(folder))
+        self.tab = ContextsTab(self.session)
         self.state, self.inspector = self.tab.state, self.tab.inspector
         qtbot.addWidget(self.tab)
         self.tab.resize(1280, 600)
@@ -37,7 +37,7 @@ class Driver:
     def give_clusters(self, *names):
         labels = np.arange(3 * EACH, dtype=np.int32) // EACH
         groups = tuple(Group(n, name, np.flatnonzero(labels == n), (), 1) for n, name in enumerate(names))
-        self.workspace.set_clusters(None, None, Arrangement(groups, labels, NO_IMAGES, Edits()))
+        self.session.set_clusters(None, None, Arrangement(groups, labels, NO_IMAGES, Edits()))
 
     def click(self, gallery, *place):
         self.qtbot.mouseClick(gallery.viewport(), LEFT, pos=gallery.box(Place(*place)).center())
@@ -67,7 +67,7 @@ def test_from_a_context_to_a_region_to_its_feature_and_back_to_the_clusters(driv
     app.click(app.tab.gallery, 1, 2)
     assert app.state.region == app.tab.gallery.shelves[1].regions[2]
     image = exhibit.image(app.state.region)
-    assert inspector.file.text() == app.workspace.collection.pictures[image].file
+    assert inspector.file.text() == app.session.collection.pictures[image].file
     qtbot.mouseClick(inspector.image, LEFT, pos=inspector.image.middle_of(1).toPoint())
     assert app.state.region == exhibit.regions.of(image)[1]
     qtbot.keyClick(inspector.image, Qt.Key.Key_Left)
@@ -80,9 +80,9 @@ def test_from_a_context_to_a_region_to_its_feature_and_back_to_the_clusters(driv
     assert inspector.appearances.isVisible()
     assert sum(entry.regions for entry in inspector.appearances.entries) == (exhibit.regions.features == feature).sum()
 
-    with qtbot.waitSignal(app.workspace.reveal_requested):
+    with qtbot.waitSignal(app.session.reveal_requested):
         qtbot.mouseClick(inspector.jump, LEFT)
-    assert app.workspace.current_image == exhibit.image(company.regions[0])
+    assert app.session.current_image == exhibit.image(company.regions[0])
 
 
 def test_browsing_by_keyboard_and_by_image(drive, qtbot):
@@ -137,15 +137,15 @@ def test_teachers(drive, tmp_path, monkeypatch):
     assert app.titles == {"sand", "grass", "tar"} and not app.tab.warning.isVisible()
 
     (tmp_path / "photos" / "beach-05.png").unlink()
-    app.workspace.set_collection(*opened(tmp_path / "photos"))
+    app.session.set_collection(*opened(tmp_path / "photos"))
     assert app.settle().titles == {"sand", "grass", "tar"} and len(app.state.exhibit.regions.starts) == 3 * EACH
-    app.workspace.set_collection(None)
+    app.session.set_collection(None)
     assert app.settle().tab.empty.title.text() == "No folder is open"
 
 
 def test_choices_outlast_a_restart_and_stay_with_their_folder(drive, qtbot, tmp_path):
     app, table = drive().show(), tmp_path / "labels.csv"
-    files = [picture.file for picture in app.workspace.collection.pictures]
+    files = [picture.file for picture in app.session.collection.pictures]
     table.write_text(f"file,label\n{files[0]},sand\n{files[-1]},tar\n")
     app.state.choose_table(table)
     app.choose(app.tab.toolbar.descriptor, "look")
@@ -155,7 +155,7 @@ def test_choices_outlast_a_restart_and_stay_with_their_folder(drive, qtbot, tmp_
     again = Driver(qtbot, tmp_path / "photos").show()
     assert again.titles == {"sand", "tar"} and again.state.exhibit.regions.descriptor == "look"
     assert again.state.exhibit.found.settings.dimensions == 100
-    again.workspace.set_collection(*opened(make_folder(tmp_path / "others", True)))
+    again.session.set_collection(*opened(make_folder(tmp_path / "others", True)))
     assert again.settle().titles == set(SCENES) and again.state.settings.dimensions == 300
 
     table.unlink()
@@ -166,7 +166,7 @@ def test_choices_outlast_a_restart_and_stay_with_their_folder(drive, qtbot, tmp_
 def test_it_waits_for_other_work_and_can_be_cancelled(drive, qtbot, monkeypatch):
     calls, app, release = count_segmentations(monkeypatch), drive(), threading.Event()
     assert not app.state.finding.busy  # not before it is shown
-    clustering = Job(app.workspace)
+    clustering = Job(app.session)
     clustering.start(lambda progress: release.wait(30), lambda _: None)
     with qtbot.waitSignal(app.state.finding.progressed, check_params_cb=lambda stage, *_: stage.startswith("Waiting")):
         app.tab.show()
@@ -181,7 +181,7 @@ def test_it_waits_for_other_work_and_can_be_cancelled(drive, qtbot, monkeypatch)
 def test_it_follows_the_image_selected_elsewhere(drive):
     app = drive().show()
     app.tab.hide()
-    app.workspace.select_images([30])
+    app.session.select_images([30])
     assert app.show().state.exhibit.image(app.state.region) == 30
 
 
@@ -196,7 +196,7 @@ def test_offline_it_uses_the_look_and_says_why_subject_cannot_be_had(drive, monk
 def test_export(drive, qtbot, tmp_path, monkeypatch):
     app = drive().show()
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
-    with qtbot.waitSignal(app.workspace.notified, timeout=60_000) as told:
+    with qtbot.waitSignal(app.session.notified, timeout=60_000) as told:
         app.tab.toolbar.export.menu().actions()[1].trigger()
     assert "38 files" in told.args[0] and len(list(tmp_path.glob("contexts/masks/*/*.png"))) == 3 * EACH
 

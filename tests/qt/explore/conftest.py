@@ -1,24 +1,32 @@
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QHeaderView, QLineEdit
 
-from msnn_gui.qt.workspace import Workspace
+from msnn_gui.qt.session import Session
+from msnn_gui.workspace.outline import Outline
+from msnn_gui.workspace.result import Result
 
 
 @pytest.fixture
-def workspace(themed):
-    workspace = Workspace()
-    workspace.set_collection(themed.collection, themed.cache)
-    workspace.set_analysis(themed.analysis)
-    workspace.set_clusters(themed.scores, themed.scores.defaults, themed.arrangement)
-    return workspace
+def session(themed):
+    session = Session()
+    arrangement, scores = themed.arrangement, themed.scores
+    parts = (
+        themed.analysis,
+        scores,
+        scores.defaults,
+        arrangement,
+        Outline(arrangement, lambda sets, taken: [""] * len(sets)),
+    )
+    session.show(Result(themed.collection, themed.cache, None, arrangement.edits, *parts))
+    return session
 
 
 @pytest.fixture
-def settle(qtbot, workspace):
+def settle(qtbot, session):
     def settle(widget):
         qtbot.waitUntil(lambda: not widget.job.busy, timeout=60_000)  # the first run compiles the kernels
         widget.grab()
-        qtbot.waitUntil(lambda: not workspace.thumbnails.busy)
+        qtbot.waitUntil(lambda: not session.thumbnails.busy)
         return widget
 
     return settle

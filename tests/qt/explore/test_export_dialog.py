@@ -10,8 +10,8 @@ from msnn_gui.qt.dialogs.export import ExportDialog
 
 
 @pytest.fixture
-def dialog(shown, workspace):
-    return shown(ExportDialog(workspace, workspace.arrangement.groups[:2]))
+def dialog(shown, session):
+    return shown(ExportDialog(session, session.arrangement.groups[:2]))
 
 
 @pytest.fixture

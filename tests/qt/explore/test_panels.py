@@ -15,47 +15,48 @@ from msnn_gui.qt.tabs.map import MapPanel
 from msnn_gui.qt.tabs.map_canvas import PICTURES_FROM
 from msnn_gui.qt.tabs.overview import HeatMap
 from msnn_gui.qt.tabs.review.tab import IDENTICAL, NOWHERE, ODD, ReviewPanel
+from msnn_gui.workspace.result import Result
 
 LEFT = Qt.MouseButton.LeftButton
 PANELS = [WhyCluster, WhyImage, HeatMap, MapPanel, ReviewPanel]
 
 
-def test_why_cluster_follows_the_selection(shown, settle, workspace):
-    panel = shown(WhyCluster(workspace), 260)
+def test_why_cluster_follows_the_selection(shown, settle, session):
+    panel = shown(WhyCluster(session), 260)
     assert not panel.sources.isVisible()
-    workspace.select_groups(workspace.arrangement.groups[1:2])
+    session.select_groups(session.arrangement.groups[1:2])
     assert [bar.ticked for bar in settle(panel).sources.bars] == [True, True, False]
     assert panel.words.bars[0].title == "forest" and panel.colours.tip_at(QPoint()).startswith("green")
     assert "selected this source" in panel.sources.tip_at(QPoint(5, 5))
     assert "This cluster has 20" in panel.curve.accessibleDescription()
 
 
-def test_why_image_leads_to_a_neighbour_by_mouse_and_keys(qtbot, shown, settle, workspace):
-    workspace.select_images([25])
-    rows = (panel := shown(WhyImage(workspace), 260)).rows
+def test_why_image_leads_to_a_neighbour_by_mouse_and_keys(qtbot, shown, settle, session):
+    session.select_images([25])
+    rows = (panel := shown(WhyImage(session), 260)).rows
     assert "Hues: 19 of 20 in the cluster" in rows.accessibleDescription()
     neighbour = rows.rows[0].images[2]
     qtbot.mouseClick(rows, LEFT, pos=rows.cell(0, 2).center())
-    assert workspace.current_image == neighbour
+    assert session.current_image == neighbour
     neighbour = settle(panel).rows.rows[1].images[0]
     qtbot.keyClick(rows, Qt.Key.Key_Down)
     qtbot.keyClick(rows, Qt.Key.Key_Return)
-    assert workspace.current_image == neighbour
+    assert session.current_image == neighbour
 
 
-def test_the_heat_map_sorts_and_shares_the_selection(qtbot, shown, workspace):
-    panel = shown(HeatMap(workspace))
-    table, groups = panel.table, workspace.arrangement.groups
+def test_the_heat_map_sorts_and_shares_the_selection(qtbot, shown, session):
+    panel = shown(HeatMap(session))
+    table, groups = panel.table, session.arrangement.groups
     assert table.model().index(0, 1).data().endswith("selected")
     table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
     qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(0, 1)).center())
-    assert workspace.selected_groups == (groups[2],)
-    workspace.select_groups(groups[:1])
+    assert session.selected_groups == (groups[2],)
+    session.select_groups(groups[:1])
     assert [index.data() for index in table.selectionModel().selectedRows()] == ["Apple"]
 
 
-def test_the_lasso_selects_what_it_surrounds(qtbot, shown, workspace):
-    view = (panel := shown(MapPanel(workspace))).map
+def test_the_lasso_selects_what_it_surrounds(qtbot, shown, session):
+    view = (panel := shown(MapPanel(session))).map
     qtbot.mouseClick(panel.lasso_button, LEFT)
     middle = view.mosaic.grid.shape[1] // 2
     edge = round(view.cell(middle, 0).left())
@@ -63,20 +64,20 @@ def test_the_lasso_selects_what_it_surrounds(qtbot, shown, workspace):
     for corner in (QPoint(edge, 1), QPoint(edge, view.height() - 1), QPoint(1, view.height() - 1)):
         qtbot.mouseMove(view, corner)
     qtbot.mouseRelease(view, LEFT, pos=corner)
-    assert sorted(workspace.selection) == np.flatnonzero(view.mosaic.cells[:, 0] < middle).tolist()
-    with qtbot.waitSignal(workspace.images_requested):
+    assert sorted(session.selection) == np.flatnonzero(view.mosaic.cells[:, 0] < middle).tolist()
+    with qtbot.waitSignal(session.reveal_requested):
         qtbot.mouseClick(panel.show_button, LEFT)
 
 
-def test_the_map_shows_pictures_when_near_and_answers_clicks_and_keys(qtbot, shown, settle, workspace):
-    view = (panel := shown(MapPanel(workspace))).map
+def test_the_map_shows_pictures_when_near_and_answers_clicks_and_keys(qtbot, shown, settle, session):
+    view = (panel := shown(MapPanel(session))).map
     box, group = view.names[0]
     qtbot.mouseClick(view, LEFT, pos=box.center())
-    assert workspace.selected_groups == (group,)
+    assert session.selected_groups == (group,)
     qtbot.keyClick(view, Qt.Key.Key_Escape)
     qtbot.keyClicks(view, "++++")
     qtbot.keyClick(view, Qt.Key.Key_Right)
-    assert view.scale > PICTURES_FROM and workspace.current_image == 0
+    assert view.scale > PICTURES_FROM and session.current_image == 0
     settle(panel)
     spot = view.cell(*view.mosaic.cells[0].tolist()).center().toPoint() + QPoint(0, 25)
     colour = view.grab().toImage().pixelColor(spot)
@@ -84,23 +85,23 @@ def test_the_map_shows_pictures_when_near_and_answers_clicks_and_keys(qtbot, sho
     assert "a00.png" in view.tip_at(spot)
 
 
-def test_review_lists_copies_and_sets_the_extras_aside(qtbot, shown, workspace, themed, tmp_path):
+def test_review_lists_copies_and_sets_the_extras_aside(qtbot, shown, session, themed, tmp_path, monkeypatch):
     folder = shutil.copytree(themed.collection.folder, tmp_path / "photos")
     shutil.copy(folder / "a03.png", folder / "o19.png")
-    workspace.set_collection(open_collection(folder, themed.cache, Progress()))
-    workspace.set_clusters(themed.scores, themed.scores.defaults, themed.arrangement)
-    panel = shown(ReviewPanel(workspace))
+    session.show(replace(session.result, collection=open_collection(folder, themed.cache, Progress())))
+    panel = shown(ReviewPanel(session))
     assert panel.kind is IDENTICAL and panel.tabs[IDENTICAL].text() == "Identical · 1"
     qtbot.mouseClick(panel.table.viewport(), LEFT, pos=panel.table.visualRect(panel.model.index(0, 0)).center())
-    assert workspace.selection.tolist() == [3]
-    with qtbot.waitSignal(workspace.edit_requested) as request:
-        qtbot.mouseClick(panel.aside_button, LEFT)
-    assert request.args[1](workspace.arrangement).removed.tolist() == [59]
+    assert session.selection.tolist() == [3]
+    asked = []
+    monkeypatch.setattr(session, "edit_clusters", lambda title, operation: asked.append(operation))
+    qtbot.mouseClick(panel.aside_button, LEFT)
+    assert asked[0](session.arrangement).removed.tolist() == [59]
     qtbot.mouseClick(panel.tabs[NOWHERE], LEFT)
     assert panel.model.images_in(0).tolist() == [59]
 
 
-def test_review_shows_the_quick_lists_while_pictures_are_compared(qtbot, workspace, monkeypatch):
+def test_review_shows_the_quick_lists_while_pictures_are_compared(qtbot, session, monkeypatch):
     def never_done(collection, cache, progress):
         while True:
             progress.check()
@@ -109,25 +110,28 @@ def test_review_shows_the_quick_lists_while_pictures_are_compared(qtbot, workspa
     monkeypatch.setattr("msnn_gui.explore.duplicates.find_duplicates", never_done)
     doubtful = [np.array([5, 6, 7], np.int32), np.array([30, 31, 32], np.int32)]
     monkeypatch.setattr("msnn_gui.explore.odd_captions.odd_captions", lambda *_: doubtful)
-    qtbot.addWidget(panel := ReviewPanel(workspace))
+    qtbot.addWidget(panel := ReviewPanel(session))
     panel.show()
     qtbot.waitUntil(lambda: ODD in panel.findings)
     assert panel.job.busy and IDENTICAL in panel.findings
     panel.job.cancel()
     qtbot.mouseClick(panel.tabs[ODD], LEFT)
     qtbot.mouseClick(panel.check_button, LEFT)
-    assert workspace.selection.tolist() == [5, 30]
+    assert session.selection.tolist() == [5, 30]
 
 
 @pytest.mark.parametrize("kind", PANELS)
-def test_a_panel_idles_while_hidden_and_outlives_its_collection(shown, settle, workspace, themed, kind):
-    workspace.select_images([30], group=workspace.arrangement.groups[1])
-    panel = kind(workspace)
-    workspace.set_clusters(themed.scores, themed.scores.defaults, themed.arrangement)
+def test_a_panel_idles_while_hidden_and_outlives_its_collection(shown, settle, session, themed, kind):
+    session.select_images([30], group=session.arrangement.groups[1])
+    panel = kind(session)
+    session.show(replace(session.result, arrangement=replace(themed.arrangement)))
     assert not panel.job.busy
     full = shown(panel).grab().toImage()
     nothing = themed.arranger.arrange(Clustering((), np.full(60, -1, np.int32)))
-    workspace.set_clusters(themed.scores, themed.scores.defaults, nothing)
+    session.show(replace(session.result, arrangement=nothing))
     settle(panel)
-    workspace.set_collection(replace(themed.collection, pictures=themed.collection.pictures[:1]))
+    session.show(None)
+    session.show(
+        Result(replace(themed.collection, pictures=themed.collection.pictures[:1]), themed.cache, None, session.edits)
+    )
     assert settle(panel).grab().toImage() != full

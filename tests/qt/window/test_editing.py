@@ -8,7 +8,7 @@ SHIFT = Qt.KeyboardModifier.ShiftModifier
 def select_three(user):
     user.click_image(0, 0)
     user.click_image(0, 2, SHIFT)
-    return set(user.workspace.selection)
+    return set(user.session.selection)
 
 
 def test_images_dropped_on_a_cluster_move_there_and_back(browsing):
@@ -17,7 +17,7 @@ def test_images_dropped_on_a_cluster_move_there_and_back(browsing):
     assert not user.drop(user.grid.viewport(), user.grid.box(Place(0, 5)).center())
     assert user.drop(user.grid.viewport(), user.grid.box(Place(1, 1)).center())
     assert [set(group.members) for group in user.groups if moved & set(group.members)] == [target | moved]
-    assert user.workspace.current_image == following
+    assert user.session.current_image == following
     user.press("Ctrl+Z")
     assert moved <= set(user.groups[0].members)
     user.press("Ctrl+Shift+Z")
@@ -29,7 +29,7 @@ def test_a_cluster_dropped_on_another_in_the_side_list_merges(browsing):
     both = {*user.groups[0].members, *user.groups[2].members}
     user.click_header(0)
     assert user.drop(side.viewport(), side.visualRect(side.model().index(2)).center())
-    assert [set(group.members) for group in user.workspace.selected_groups] == [both]
+    assert [set(group.members) for group in user.session.selected_groups] == [both]
 
 
 def test_moving_by_keyboard(browsing):
@@ -57,7 +57,7 @@ def test_merging_with_a_cluster_chosen_by_name(browsing):
     browsing.press("Ctrl+J")
     browsing.dialog()
     browsing.press("Return")
-    assert set(browsing.workspace.current_group.members) == both
+    assert set(browsing.session.current_group.members) == both
 
 
 def test_a_new_cluster_asks_for_its_name_and_outlasts_the_controls(browsing):
@@ -67,7 +67,7 @@ def test_a_new_cluster_asks_for_its_name_and_outlasts_the_controls(browsing):
     user.type("Best")
     user.press("Return")
     user.drag_handle(user.browser.sliders.theta, 0, 0.9)
-    user.click(user.browser.sources.presets["Words"])
+    user.choose(user.browser.sources.presets, "Words")
     assert set(user.named("Best").members) == chosen
 
 
@@ -78,7 +78,7 @@ def test_escape_abandons_a_name(browsing):
     assert user.grid.name_editor.hasFocus()
     user.type("Oops")
     user.press("Esc")
-    assert user.names == names and user.workspace.selected_groups and user.grid.hasFocus()
+    assert user.names == names and user.session.selected_groups and user.grid.hasFocus()
 
 
 def test_removed_images_can_be_put_back(browsing):
@@ -87,7 +87,7 @@ def test_removed_images_can_be_put_back(browsing):
     removed = [user.image_at(0, 0), user.image_at(0, 1)]
     user.press("Del", "Del")
     assert set(removed) <= set(user.listing.sections[-1].members) and user.listing.sections[-1].group is None
-    user.workspace.select_images(removed)
+    user.session.select_images(removed)
     user.window.commands.restore.trigger()
     user.settle()
     assert set(removed) <= set(user.groups[0].members)
@@ -99,7 +99,7 @@ def test_split_and_forget(browsing):
     user.press("Ctrl+Shift+J")
     parts = [group for group in user.groups if whole & set(group.members)]
     assert len(parts) == 2 and {*parts[0].members, *parts[1].members} == whole
-    user.workspace.select_groups(parts)
+    user.session.select_groups(parts)
     user.window.commands.release.trigger()
     user.settle()
     assert set(user.groups[0].members) == whole
@@ -107,7 +107,7 @@ def test_split_and_forget(browsing):
 
 def test_a_second_edit_before_the_screen_catches_up_keeps_the_first(browsing):
     first, second = browsing.groups[:2]
-    browsing.session.editor.rename(first, "One")
-    browsing.session.editor.rename(second, "Two")
+    browsing.editor.rename(first, "One")
+    browsing.editor.rename(second, "Two")
     browsing.settle()
     assert browsing.names[:2] == ["One", "Two"]

@@ -1,7 +1,8 @@
 import csv
 
+import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QPushButton
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton
 
 
 def test_open_adjust_rename_merge_undo_restart_export(user, photos, tmp_path, monkeypatch):
@@ -11,10 +12,10 @@ def test_open_adjust_rename_merge_undo_restart_export(user, photos, tmp_path, mo
     assert user.browser.isVisible()
     assert all(len({file[0] for file in user.files(group.members)}) == 1 and group.sources for group in user.groups)
 
-    scores, defaults = user.workspace.scores, user.workspace.controls
+    scores, defaults = user.session.scores, user.session.controls
     user.drag_handle(user.browser.sliders.sizes, 0, 0.3)
-    adjusted = user.workspace.controls
-    assert adjusted.k_min != defaults.k_min and user.workspace.scores is scores
+    adjusted = user.session.controls
+    assert adjusted.k_min != defaults.k_min and user.session.scores is scores
 
     user.click_header(0)
     user.press("F2")
@@ -27,7 +28,7 @@ def test_open_adjust_rename_merge_undo_restart_export(user, photos, tmp_path, mo
     user.press("Ctrl+J")
     assert set(user.files(user.named("Holiday").members)) == holiday | others[0]
     user.click_header(user.names.index("Holiday"))
-    user.click_header(len(user.groups) - 1, modifier=Qt.KeyboardModifier.ControlModifier)
+    user.click_header(int(user.names[0] == "Holiday"), modifier=Qt.KeyboardModifier.ControlModifier)
     user.press("Ctrl+J")
     assert len(user.groups) == count - 2
     user.press("Ctrl+Z")
@@ -35,7 +36,7 @@ def test_open_adjust_rename_merge_undo_restart_export(user, photos, tmp_path, mo
 
     user.restart()
     user.click(next(each for each in user.window.welcome.findChildren(QPushButton) if each.text() == "photos"))
-    assert user.workspace.controls == adjusted
+    assert user.session.controls == adjusted
     assert set(user.files(user.named("Holiday").members)) == holiday | others[0]
 
     user.press("Ctrl+E")
@@ -52,7 +53,7 @@ def test_open_adjust_rename_merge_undo_restart_export(user, photos, tmp_path, mo
 
 def test_a_saved_project_brings_its_edits_to_another_computer(browsing, tmp_path, monkeypatch):
     user = browsing
-    user.session.editor.rename(user.groups[0], "Keepers")
+    user.editor.rename(user.groups[0], "Keepers")
     user.press("Ctrl+S")
     dialog = user.dialog()
     dialog.selectFile(str(tmp_path / "mine"))
@@ -84,3 +85,26 @@ def test_the_window_remembers_how_it_was_left(browsing, photos):
     assert user.grid.zoom == user.window.status.zoom.value() == zoom
     assert not user.browser.inspector.isVisible()
     assert user.grid.viewport().grab().toImage().pixelColor(1, 1).lightness() < 60
+
+
+def test_quitting_with_unsaved_edits_asks_and_can_try_again(browsing, photos, monkeypatch):
+    from msnn_gui.project.autosave import Autosave
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    def answer(box):
+        assert "No space left" in box.informativeText()
+        if (text := answers.pop(0)) == "Try again":
+            disk.undo()
+        next(each for each in box.buttons() if each.text() == text).click()
+
+    user, answers, disk = browsing, ["Cancel", "Try again"], pytest.MonkeyPatch()
+    monkeypatch.setattr(QMessageBox, "exec", answer)
+    disk.setattr(Autosave, "save", full)
+    user.editor.rename(user.groups[0], "Precious")
+    user.wait_for(lambda: "project" in user.browser.notices.texts)
+    assert not user.window.close() and user.window.isVisible()
+    user.restart()
+    user.open(photos)
+    assert "Precious" in user.names and not answers

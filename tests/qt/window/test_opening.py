@@ -31,7 +31,7 @@ def stuck(monkeypatch):
 
 def test_a_dropped_folder_opens(user, photos):
     assert user.drop(user.window, QPoint(300, 300), dropped(photos))
-    assert len(user.workspace.collection.pictures) == 96
+    assert len(user.session.collection.pictures) == 96
     assert "96 of 96" in user.window.status.captions.text()
 
 
@@ -58,7 +58,7 @@ def test_too_few_images_are_still_shown(user, photos, count):
     assert user.groups or "too few" in user.browser.grid_page.advice
     user.drag_handle(user.browser.sliders.sizes, 1, 0.1)
     user.click_image(0, 0)
-    assert user.workspace.current_image is not None
+    assert user.session.current_image is not None
 
 
 def test_an_unreadable_image_is_listed_with_the_reason(user, photos):
@@ -74,7 +74,7 @@ def test_pictures_show_during_the_work_which_can_be_cancelled_and_resumed(user, 
     user.wait_for(lambda: strip.isVisible() and strip.stage.text() == "Measuring")
     assert strip.detail.text() == "25%" and len(user.listing.sections[0].members) == 96
     user.click(strip.cancel_button)
-    assert not strip.isVisible() and user.workspace.arrangement is None
+    assert not strip.isVisible() and user.session.arrangement is None
     stuck.set()
     user.take_offer("Resume")
     assert user.groups and not user.browser.notices.texts
@@ -83,28 +83,28 @@ def test_pictures_show_during_the_work_which_can_be_cancelled_and_resumed(user, 
 def test_opening_another_folder_mid_run_shows_only_that_folder(user, photos, tmp_path, stuck):
     other = shutil.copytree(photos, tmp_path / "other", ignore=shutil.ignore_patterns("a*", "f*"))
     user.window.files.open(photos)
-    user.wait_for(lambda: user.session.opener.analysing.busy)
+    user.wait_for(lambda: user.session.jobs["analysis"].busy)
     user.window.files.open(other)
     stuck.set()
     user.settle()
-    assert len(user.workspace.arrangement.labels) == 48
+    assert len(user.session.arrangement.labels) == 48
 
 
 def test_closing_mid_run_stops_the_work(user, photos, stuck):
     user.window.files.open(photos)
-    user.wait_for(lambda: user.session.opener.analysing.busy)
+    user.wait_for(lambda: user.session.jobs["analysis"].busy)
     user.window.close()
     user.wait_for(lambda: not any(thread.name == "job" for thread in threading.enumerate()))
-    assert user.workspace.arrangement is None
+    assert user.session.arrangement is None
 
 
 def test_a_changed_folder_offers_a_refresh_that_keeps_the_edits(browsing, photos):
     user = browsing
-    user.session.editor.rename(user.groups[0], "Mine")
+    user.editor.rename(user.groups[0], "Mine")
     (photos / "a00.png").unlink()
-    user.window.herald.watcher.check()
+    user.window.announcer.watcher.check()
     user.take_offer("Refresh")
-    assert len(user.workspace.collection.pictures) == 95 and "Mine" in user.names
+    assert len(user.session.collection.pictures) == 95 and "Mine" in user.names
     user.press("Ctrl+Z")
     assert "Mine" not in user.names
 
@@ -113,11 +113,13 @@ def test_a_refresh_keeps_the_place(browsing, photos):
     user = browsing
     user.grid.unfold(1, True)
     user.grid.scroll_to(user.grid.cells.span(1)[0] + 30)
-    name = user.groups[1].name
+    user.session.select_images(user.groups[1].members[:2], group=user.groups[1])
+    name, ids, selected = user.groups[1].name, {group.id for group in user.groups}, user.files(user.session.selection)
     (photos / user.files(user.groups[0].members)[-1]).unlink()
     user.window.files.refresh.trigger()
     user.settle()
     section = user.names.index(name)
+    assert {group.id for group in user.groups} == ids and user.files(user.session.selection) == selected
     assert user.grid.cells.shown(section) == len(user.groups[section].members)
     bottom = user.grid.verticalScrollBar().maximum()
     assert user.grid.top == min(user.grid.cells.span(section)[0] + 30, bottom) > 0
@@ -136,7 +138,7 @@ def test_odd_names_stay_text(user, photos):
     (folder / "a00.png").rename(folder / "<img src=x>.png")
     user.open(folder)
     assert user.session.preferences.recent_folders() == [folder]
-    user.workspace.reveal_image(0)
+    user.session.reveal_image(0)
     user.settle()
     assert user.browser.inspector.title.text() == "<img src=x>.png"
     assert "<img" not in user.browser.inspector.title.toolTip()

@@ -7,23 +7,24 @@ from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.progress import Progress
 from msnn_gui.qt import thumbnails
-from msnn_gui.qt.workspace import Workspace
+from msnn_gui.qt.session import Session
+from msnn_gui.workspace.result import Result
 
 
 @pytest.fixture
 def load(qtbot):
-    workspace = Workspace()
+    session, view = Session(), QWidget()
 
     def load(folder, image, side):
-        if workspace.collection is None:
-            workspace.set_collection(open_collection(folder, cache := Cache(), Progress()), cache)
-        store, picture = workspace.thumbnails, workspace.collection.pictures[image]
+        if session.collection is None:
+            session.show(Result(open_collection(folder, cache := Cache(), Progress()), cache, None, session.edits))
+        store, picture = session.thumbnails, session.collection.pictures[image]
         for _ in ("quick", "sharp"):
-            store.pixmap(picture, side)
+            store.pixmap(view, picture, side)
             qtbot.waitUntil(lambda: not store.busy)
-        return store.pixmap(picture, side)
+        return store.pixmap(view, picture, side)
 
-    load.workspace = workspace
+    load.session, load.view = session, view
     return load
 
 
@@ -37,13 +38,19 @@ def test_a_tile_larger_than_the_thumbnail_comes_from_the_file(load, tmp_path):
 def test_the_store_keeps_within_its_budget(load, photos, monkeypatch):
     monkeypatch.setattr(thumbnails, "BUDGET_BYTES", 3 * 4 * 40**2)
     assert all(load(photos, image, 40).width() == 40 for image in range(5))
-    store, pictures = load.workspace.thumbnails, load.workspace.collection.pictures
-    assert [store.pixmap(picture, 40) is not None for picture in pictures[:5]] == [False, False, True, True, True]
+    store, pictures = load.session.thumbnails, load.session.collection.pictures
+    assert [store.pixmap(load.view, picture, 40) is not None for picture in pictures[:5]] == [
+        False,
+        False,
+        True,
+        True,
+        True,
+    ]
 
 
 def test_only_a_widget_that_lacked_a_picture_is_repainted(load, photos, qtbot):
     load(photos, 0, 40)
-    store, pictures = load.workspace.thumbnails, load.workspace.collection.pictures
+    store, pictures = load.session.thumbnails, load.session.collection.pictures
 
     class Frame(QWidget):
         def __init__(self, picture):
@@ -53,7 +60,7 @@ def test_only_a_widget_that_lacked_a_picture_is_repainted(load, photos, qtbot):
             self.show()
 
         def paintEvent(self, event):
-            self.had_it.append(store.pixmap(self.picture, 40, asker=self) is not None)
+            self.had_it.append(store.pixmap(self, self.picture, 40) is not None)
 
     served = Frame(pictures[0])
     qtbot.waitUntil(lambda: bool(served.had_it))

@@ -184,7 +184,7 @@ class Gallery(QAbstractScrollArea):
             return
         side = round(box.width() * self.devicePixelRatioF())
         if shelf.kind == "image":
-            self._state.workspace.thumbnails.paint(painter, box, exhibit.picture(region))
+            self._state.session.thumbnails.paint(self, painter, box, exhibit.picture(region))
         elif pixmap := self.cutouts.pixmap(exhibit, region, side):
             painter.save()
             painter.translate(box.topLeft())

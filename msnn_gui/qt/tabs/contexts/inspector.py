@@ -106,4 +106,4 @@ class Inspector(QWidget):
 
     def _jump(self) -> None:
         if self._state.exhibit and self._state.region is not None:
-            self._state.workspace.reveal_image(self._state.exhibit.image(self._state.region))
+            self._state.session.reveal_image(self._state.exhibit.image(self._state.region))

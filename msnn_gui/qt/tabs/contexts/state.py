@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, Signal
 from msnn_gui.contexts.settings import DEFAULTS, Settings
 from msnn_gui.progress import Progress
 from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.tabs.contexts.background_priority import Courtesy
 from msnn_gui.qt.tabs.contexts.choices import Choices
 from msnn_gui.qt.tabs.contexts.view_model import Exhibit
-from msnn_gui.qt.workspace import Workspace
 
 if TYPE_CHECKING:
     from msnn_gui.contexts.regions import Regions
@@ -51,17 +51,17 @@ class ContextsState(QObject):
     region_changed = Signal(bool)  # whether it was picked as a feature
     warned = Signal(str)  # "" withdraws the last warning
 
-    def __init__(self, parent: QObject, workspace: Workspace, others_are_busy: Callable[[], bool]) -> None:
+    def __init__(self, parent: QObject, session: Session, others_are_busy: Callable[[], bool]) -> None:
         super().__init__(parent)
-        self.workspace = workspace
+        self.session = session
         self.finding, self.reading, self.grouping, self.measuring = self.jobs = [Job(self) for _ in range(4)]
         self._courtesy = Courtesy(self, others_are_busy, *self.jobs)
         self._active = False
         self.reading.failed.connect(self._refuse_table)
         for job in (self.finding, self.grouping, self.measuring):
             job.failed.connect(self.stop)
-        workspace.collection_changed.connect(self._forget)
-        workspace.arrangement_changed.connect(self._take_clusters)
+        session.collection_changed.connect(self._forget)
+        session.arrangement_changed.connect(self._take_clusters)
         self._forget()
 
     @property
@@ -79,7 +79,7 @@ class ContextsState(QObject):
         self.resume()
 
     def choose_table(self, path: Path) -> None:
-        collection = self.workspace.collection
+        collection = self.session.collection
 
         def read(progress: Progress) -> list[str]:
             from msnn_gui.context_pipeline import table_labels
@@ -130,19 +130,19 @@ class ContextsState(QObject):
     def resume(self) -> None:
         self.stopped, self.problem = False, ""
         choices = Choices(self._teacher, self.table, self.parser, self._descriptor, self.settings)
-        if self.workspace.collection and choices != self._kept:
+        if self.session.collection and choices != self._kept:
             self._kept = choices
-            choices.remember(self.workspace.collection.folder)
+            choices.remember(self.session.collection.folder)
         self._advance()
 
     def _forget(self) -> None:
-        collection = self.workspace.collection
+        collection = self.session.collection
         self._kept = kept = Choices.recalled(collection.folder) if collection else Choices()
         self._teacher, self.table, self.parser = kept.teacher, kept.table, kept.parser
         self._descriptor, self.settings = kept.descriptor, kept.settings
         self.regions = self.exhibit = self.region = self._wanted_image = self._parsed = None
         self.curve, self.labels, self._found = {}, {}, False
-        self._clusters = self.workspace.arrangement
+        self._clusters = self.session.arrangement
         self.stop()
         self.exhibit_changed.emit()
         if self.table and self._teacher == "table":
@@ -150,7 +150,7 @@ class ContextsState(QObject):
         self.resume()
 
     def _take_clusters(self) -> None:
-        arrangement = self.workspace.arrangement
+        arrangement = self.session.arrangement
         if arrangement and not (arrangement.focused and self._clusters):  # a focus leaves most images out
             self._clusters = arrangement
             self._advance()
@@ -162,7 +162,7 @@ class ContextsState(QObject):
         self.resume()
 
     def _advance(self) -> None:
-        if self._active and not self.stopped and self.workspace.collection:
+        if self._active and not self.stopped and self.session.collection:
             teacher = self._clusters if self.teacher == "clusters" else self.labels.get(self.teacher)
             if not self._found:
                 self._find()
@@ -171,7 +171,7 @@ class ContextsState(QObject):
         self.changed.emit()
 
     def _find(self) -> None:
-        collection, cache, descriptor = self.workspace.collection, self.workspace.cache, self._descriptor
+        collection, cache, descriptor = self.session.collection, self.session.cache, self._descriptor
 
         def find(progress: Progress) -> "tuple[Regions, list[str] | None]":
             progress = self._courtesy.yielding(progress)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from msnn_gui.qt.jobs import Job
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.tabs.contexts.gallery import Gallery, Shelf
 from msnn_gui.qt.tabs.contexts.inspector import Inspector
 from msnn_gui.qt.tabs.contexts.sidebar import Sidebar
@@ -25,7 +26,6 @@ from msnn_gui.qt.widgets.basic import (
 )
 from msnn_gui.qt.widgets.progress_strip import ProgressStrip
 from msnn_gui.qt.widgets.segments import Segments
-from msnn_gui.qt.workspace import Workspace
 
 VIEWS = {
     "Regions": "Each context's regions, cut out of their images",
@@ -40,11 +40,11 @@ INTRODUCTION = (
 
 
 class ContextsTab(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._session = session
         self._followed: int | None = None  # the image that was current in the other tabs when this one last looked
-        self.state = state = ContextsState(self, workspace, self._others_are_busy)
+        self.state = state = ContextsState(self, session, self._others_are_busy)
         self.toolbar, self.sidebar = Toolbar(state), Sidebar(state)
         self.view, self.summary = Segments(VIEWS), ElidedLabel(role="muted")
         self.gallery = explained(Gallery(state, 92, 2), "Contents of the contexts", "Arrow keys move, and Enter picks.")
@@ -82,27 +82,27 @@ class ContextsTab(QWidget):
         state.exhibit_changed.connect(self._show_shelves)
         state.changed.connect(self._show_page)
         state.warned.connect(self._warn)
-        workspace.collection_changed.connect(self._start_afresh)
+        session.collection_changed.connect(self._start_afresh)
         state.changed.emit()
 
     def show_image(self, image: int) -> None:
         """Outline this image's regions, as soon as there are any."""
-        self._followed = self._workspace.current_image
+        self._followed = self._session.current_image
         self.state.pick_image(image)
         if self.state.exhibit and self.state.region is not None:
             self.gallery.scroll_to(self.state.exhibit.context(self.state.region))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.state.set_active(True)
-        if (image := self._workspace.current_image) is not None and image != self._followed:
+        if (image := self._session.current_image) is not None and image != self._followed:
             self.show_image(image)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._followed = self._workspace.current_image
+        self._followed = self._session.current_image
         self.state.set_active(False)
 
     def _others_are_busy(self) -> bool:
-        jobs = {*self.window().findChildren(Job), *self._workspace.findChildren(Job)}
+        jobs = {*self.window().findChildren(Job), *self._session.findChildren(Job)}
         return any(job.busy for job in jobs.difference(self.findChildren(Job)))
 
     def _start_afresh(self) -> None:
@@ -120,7 +120,7 @@ class ContextsTab(QWidget):
         if state.exhibit:
             if state.problem:
                 self._warn(state.problem)
-        elif not self._workspace.collection:
+        elif not self._session.collection:
             self.empty.say("No folder is open", "Open one to see what its pictures are made of.", "folder")
         elif state.stopped:
             self.empty.say("Stopped", state.problem or "The regions found so far are kept.", "info")

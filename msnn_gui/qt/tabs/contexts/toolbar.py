@@ -73,7 +73,7 @@ class Toolbar(QFrame):
         self.resume.setVisible(state.stopped and state.exhibit is not None)
 
     def _choose_teacher(self) -> None:
-        collection, teacher = self._state.workspace.collection, self.teacher.currentData()
+        collection, teacher = self._state.session.collection, self.teacher.currentData()
         self._state.warned.emit("")
         if teacher != "table":
             self._state.choose_teacher(teacher)
@@ -99,7 +99,7 @@ class Toolbar(QFrame):
             return export.summary, bool(export.failures)
 
         def tell(outcome: tuple[str, bool]) -> None:
-            (self._state.warned if outcome[1] else self._state.workspace.notified).emit(outcome[0])
+            (self._state.warned if outcome[1] else self._state.session.notified).emit(outcome[0])
 
         if parent:
             self.job.follow(write, tell)

@@ -5,15 +5,15 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, QRect, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.qt import theme
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import tooltip
 from msnn_gui.qt.widgets.chips import HEIGHT, chip_width
 from msnn_gui.qt.widgets.panel import CENTRE, fill, outline, picture_tip, write
 from msnn_gui.qt.widgets.table import ROOT, Index
-from msnn_gui.qt.workspace import Workspace
 
 SIDE = 136
 MARGIN = 10
@@ -25,9 +25,9 @@ CELL_HEIGHT = SIDE + 2 * MARGIN + 3 * LINE + 4
 class SetsModel(QAbstractTableModel):
     """A set that is wider than the table goes on in the next rows."""
 
-    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+    def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self.workspace = workspace
+        self.session = session
         self.sets: Sequence[Indices] = ()
         self.across = 1
         self.badge = ""  # on the first image of each set
@@ -63,32 +63,32 @@ class SetsModel(QAbstractTableModel):
             Qt.ItemDataRole.ToolTipRole: tooltip,
         }
         image = self.image_at(index) if role in wanted else None
-        return None if image is None else wanted[role](picture_tip(self.workspace, image))
+        return None if image is None else wanted[role](picture_tip(self.session, image))
 
 
 class SetCells(QStyledItemDelegate):
-    def __init__(self, model: SetsModel) -> None:
+    def __init__(self, model: SetsModel, view: QWidget) -> None:
         super().__init__(model)
-        self._model = model
+        self._model, self.view = model, view
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model, colours, box = self._model, theme.colours(), option.rect
-        space, image, first_row = model.workspace, model.image_at(index), model.begins_set(index.row())
+        session, image, first_row = model.session, model.image_at(index), model.begins_set(index.row())
         if first_row and index.row():
             painter.fillRect(QRect(box.left(), box.top(), box.width(), 1), colours.line)
-        if image is None or space.collection is None:
+        if image is None or session.collection is None:
             return
-        picture = space.collection.pictures[image]
+        picture = session.collection.pictures[image]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         card = QRect(box.left() + 4, box.top() + 5, CELL_WIDTH - 8, box.height() - 9)
-        if image in space.selection:
+        if image in session.selection:
             fill(painter, card, colours.tint, 8)
-        if option.state & QStyle.StateFlag.State_HasFocus or image == space.current_image:
+        if option.state & QStyle.StateFlag.State_HasFocus or image == session.current_image:
             outline(painter, card, colours.link, 8, 1.5)
         square = QRect(box.left() + MARGIN, box.top() + MARGIN + 1, SIDE, SIDE)
-        removed = space.arrangement is not None and image in space.arrangement.edits.removed
+        removed = session.arrangement is not None and image in session.arrangement.edits.removed
         painter.setOpacity(0.35 if removed else 1)
-        space.thumbnails.paint(painter, square, picture, crop=False)
+        session.thumbnails.paint(self.view, painter, square, picture, crop=False)
         painter.setOpacity(1)
         if badge := "Set aside" if removed else model.badge if first_row and not index.column() else "":
             tag = QRect(square.left() + 3, square.top() + 3, chip_width(badge), HEIGHT)

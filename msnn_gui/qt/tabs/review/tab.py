@@ -13,13 +13,13 @@ from msnn_gui.clustering.result import Indices
 from msnn_gui.progress import Progress
 from msnn_gui.project import operations
 from msnn_gui.project.edits import NO_IMAGES, without
+from msnn_gui.qt.session import Session
 from msnn_gui.qt.tabs.review.sets import CELL_HEIGHT, CELL_WIDTH, SetCells, SetsModel
 from msnn_gui.qt.widgets.basic import EmptyState, button, column, framed, label, row
 from msnn_gui.qt.widgets.panel import Panel
 from msnn_gui.qt.widgets.progress_strip import ProgressStrip
 from msnn_gui.qt.widgets.segments import Segments
 from msnn_gui.qt.widgets.table import Index, plain_table
-from msnn_gui.qt.workspace import Workspace
 
 if TYPE_CHECKING:
     from msnn_gui.pipeline import Analysis
@@ -49,21 +49,21 @@ Findings = dict[Kind, Sequence[Indices]]
 
 
 class ReviewPanel(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, workspace.analysis_changed, workspace.arrangement_changed)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.analysis_changed, session.arrangement_changed)
         self.kind, self._picked = IDENTICAL, False
         self.findings: Findings = {}
         self._asked: tuple[Analysis | None] | None = None
-        self.model = SetsModel(workspace, self)
+        self.model = SetsModel(session, self)
         tip = "Select images as in the grid. Double-click one to see it large."
-        self.table = plain_table(self.model, SetCells(self.model), "Images to review", tip, CELL_HEIGHT)
+        self.table = plain_table(self.model, SetCells(self.model, self), "Images to review", tip, CELL_HEIGHT)
         self.table.horizontalHeader().hide()
         self.table.horizontalHeader().setDefaultSectionSize(CELL_WIDTH)
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.selectionModel().selectionChanged.connect(self._select)
         self.table.activated.connect(self._view)
         self.table.customContextMenuRequested.connect(self._menu)
-        workspace.selection_changed.connect(self.table.viewport().update)
+        session.selection_changed.connect(self.table.viewport().update)
 
         self._segments = Segments({kind.title: kind.hint for kind in KINDS})
         self._segments.chosen.connect(lambda title: self.pick(next(kind for kind in KINDS if kind.title == title)))
@@ -76,7 +76,9 @@ class ReviewPanel(Panel):
         self.aside_button = button(
             "Set extras aside",
             "Take all but the first of each set out of the clusters. No file is deleted, and you can undo it.",
-            lambda: workspace.edit("Set extra copies aside", lambda seen: operations.remove(seen, self._extras())),
+            lambda: session.edit_clusters(
+                "Set extra copies aside", lambda seen: operations.remove(seen, self._extras())
+            ),
         )
         progress = ProgressStrip(self.job)
         progress.cancelled.connect(self._show)
@@ -96,10 +98,10 @@ class ReviewPanel(Panel):
         self._show()
 
     def refresh(self) -> None:
-        space = self.workspace
-        if space.arrangement:
-            self.findings[NOWHERE] = [without(space.arrangement.unclustered, space.arrangement.edits.removed)]
-        if self._asked != (space.analysis,):
+        session = self.session
+        if session.arrangement:
+            self.findings[NOWHERE] = [without(session.arrangement.unclustered, session.arrangement.edits.removed)]
+        if self._asked != (session.analysis,):
             self._search()
         self._show()
 
@@ -111,7 +113,7 @@ class ReviewPanel(Panel):
         self._show()
 
     def _search(self) -> None:
-        collection, cache, analysis = self.workspace.collection, self.workspace.cache, self.workspace.analysis
+        collection, cache, analysis = self.session.collection, self.session.cache, self.session.analysis
         if collection is None or cache is None:
             return
         self._asked, known = (analysis,), NEAR in self.findings
@@ -148,7 +150,7 @@ class ReviewPanel(Panel):
         for each, tab in self.tabs.items():
             tab.setText(f"{each.title} · {self._count(each):,}" if each in self.findings else each.title)
         self._segments.mark(kind.title)
-        collection, analysis = self.workspace.collection, self.workspace.analysis
+        collection, analysis = self.session.collection, self.session.analysis
         self.tabs[ODD].setVisible(bool(collection and collection.captions.origins))
         self._hint.setText(kind.hint)
         self.model.badge, self.model.captioned = kind.badge, kind is ODD
@@ -159,7 +161,7 @@ class ReviewPanel(Panel):
         for action in (self.select_button, self.aside_button):
             action.setVisible(kind in (IDENTICAL, NEAR) and bool(sets))
         self.check_button.setVisible(kind is ODD and bool(sets))
-        self.aside_button.setEnabled(self.workspace.arrangement is not None)
+        self.aside_button.setEnabled(self.session.arrangement is not None)
         stopped = kind not in self.findings and self._asked is not None and not self.job.busy and kind is not NOWHERE
         self._retry.setVisible(stopped)
         if kind is ODD and analysis and analysis.complete and "subject" not in analysis.sources:
@@ -175,11 +177,11 @@ class ReviewPanel(Panel):
 
     def _select_extras(self) -> None:
         self.table.selectionModel().reset()
-        self.workspace.select_images(self._extras())
+        self.session.select_images(self._extras())
 
     def _select_doubtful(self) -> None:
         self.table.selectionModel().reset()
-        self.workspace.select_images([images[0] for images in self.model.sets])
+        self.session.select_images([images[0] for images in self.model.sets])
 
     def _select(self) -> None:
         self._picked = True  # a list that arrives later must not replace the one being worked on
@@ -187,11 +189,11 @@ class ReviewPanel(Panel):
         rows = ((span, row) for span in spans for row in range(span.top(), span.bottom() + 1))
         images = np.concatenate([NO_IMAGES, *(self.model.images_in(row)[s.left() : s.right() + 1] for s, row in rows)])
         current = self.model.image_at(self.table.currentIndex())
-        self.workspace.select_images(images, current if current in images else None)
+        self.session.select_images(images, current if current in images else None)
 
     def _view(self, index: Index) -> None:
         if self.model.image_at(index) is not None:
-            self.workspace.viewer_requested.emit()
+            self.session.viewer_requested.emit(None)
 
     def _menu(self, point: QPoint) -> None:
-        self.workspace.menu_requested.emit(self.table.viewport().mapToGlobal(point))
+        self.session.menu_requested.emit(self.table.viewport().mapToGlobal(point))
