@@ -17,6 +17,7 @@ from msnn_gui.collection.model import Picture
 
 LANDMARKS = 32
 MOST_COMPARED = 2500  # pairs of names, among files of one content
+MOST_STRANGERS = 100  # other photos under old names, before the rest of a changed folder are taken for others too
 
 Entry = tuple[str, str]  # a file, and the digest of its bytes
 
@@ -98,11 +99,14 @@ class Roster:
             for position, index in self._paired(entries, positions, free, unwanted):
                 table[position], taken[index] = index, True
         mostly_same = 2 * int(taken.sum()) >= max(earlier.present, 1)
-        for position in np.flatnonzero(table < 0).tolist():
-            file, digest = entries[position]
-            index = self._by_file.get(file, -1)
-            if index >= 0 and not taken[index] and self._is_retouched(digest, self._pictures[index], mostly_same):
-                table[position], taken[index] = index, True
+        namesakes = [(at, self._by_file.get(entries[at][0], -1)) for at in np.flatnonzero(table < 0).tolist()]
+        namesakes = [(at, index) for at, index in namesakes if index >= 0 and not taken[index]]
+        hopeful = mostly_same
+        for count, (position, index) in enumerate(sorted(namesakes, key=lambda pair: self.entries[pair[1]][1])):
+            if not hopeful and count == MOST_STRANGERS:
+                break
+            if not taken[index] and self._is_retouched(entries[position][1], self._pictures[index], mostly_same):
+                table[position], taken[index], hopeful = index, True, True
         return table
 
     def with_missing(self, earlier: Listing, table: Indices) -> Indices:

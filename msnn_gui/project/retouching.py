@@ -8,7 +8,7 @@ from PIL import Image
 
 SIDE = 48
 SCALES = (1.0, 0.94, 0.88, 0.82, 0.76, 0.7, 0.65, 0.6, 0.55, 0.5)  # of the largest crop with the other's shape
-ALIKE = 0.6  # the correlation of their detail
+ALIKE = 0.7  # the correlation of their detail
 
 
 def same_photo(one: bytes, other: bytes) -> bool:
