@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from msnn_gui.collection.captions.description import Metadata
 from msnn_gui.collection.fields.inference import date_reader, degree_reader, inferred, typed
+from msnn_gui.collection.fields.numbers import decimal_mark
 from msnn_gui.collection.fields.table import Field, FieldTable, Flaw
 from msnn_gui.collection.images.formats import extension
 from msnn_gui.collection.model import Picture
@@ -48,22 +50,23 @@ def gathered_fields(
         _add_standard(said, meaning_of(heading), column)
     said = {name: said.get(name, {}) | columns.get(name, {}) for name in [*columns, *said]}
     fields = {field.name: field for field in own}
+    mark = decimal_mark(str(text) for column in columns.values() for text in islice(column.values(), 100))
     for name, column in said.items():
         progress.report("Reading fields")
-        fields.setdefault(name, _field(name, size, column))
+        fields.setdefault(name, _field(name, size, column, mark if name in columns else "."))
     _pair_coordinates(fields)
     _add_places(fields, towns, said.get("country", {}), columns, size)
     order = dict.fromkeys([*_FIRST, *said, *fields])
     return FieldTable([fields[name] for name in order if name in fields], list(columns))
 
 
-def _field(name: str, size: int, column: Column) -> Field:
+def _field(name: str, size: int, column: Column, decimal: str | None) -> Field:
     texts = {image: value if isinstance(value, str) else "; ".join(value) for image, value in column.items()}
     if name == "taken":
         return typed(name, "date", size, texts, date_reader(list(set(texts.values()))))
     if name in _LIMITS:
         return typed(name, "number", size, texts, degree_reader(_LIMITS[name]))
-    return Field.of(name, "text", size, texts) if name in _TEXTS else inferred(name, size, column)
+    return Field.of(name, "text", size, texts) if name in _TEXTS else inferred(name, size, column, decimal)
 
 
 def _own_fields(listing: Listing, pictures: Sequence[Picture]) -> list[Field]:

@@ -5,7 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from msnn_gui.collection.fields.dates import AmbiguousDate, BadDate, is_day_first, parse_date, timestamp_in
+from msnn_gui.collection.fields.dates import (
+    DAY,
+    AmbiguousDate,
+    BadDate,
+    Date,
+    is_day_first,
+    moment,
+    parse_date,
+    timestamp_in,
+)
 from msnn_gui.collection.fields.numbers import decimal_mark, parse_degrees, parse_number
 from msnn_gui.collection.fields.table import Field, Flaw, Kind
 from msnn_gui.collection.tables.headings import plain_heading
@@ -13,8 +22,9 @@ from msnn_gui.collection.tables.headings import plain_heading
 Cells = Mapping[int, str | list[str]]  # by image
 Reader = Callable[[str], Any]  # gives None, or raises ValueError with a reason, for what it cannot read
 
-_MOST = 0.8  # of a column must be numbers, or dates, for the rest to count as mistakes
+_MOST = 0.75  # of a column must be numbers, or dates, for the rest to count as mistakes
 _SAMPLE = 300
+_SPREADSHEET_1970 = 25_569
 _DATE_HEADING = re.compile(
     r"\b(date[ds]?|datetime|timestamp|time|years?|taken|created|when|datum|jahr|année|fecha|año|anno|jaar)\b|\w at$"
 )
@@ -25,8 +35,11 @@ _PYTHON_LIST = re.compile(r"""\[(?:\s*(['"]).*?\1\s*,?)*\]""")
 _NO_VALUE = re.compile(r"n\. ?d\.?|s\. ?d\.?|o\. ?j\.?|undated|unknown|no date|none|nat|[0:/T .-]{8,}|[-–—]+", re.I)
 
 
-def inferred(name: str, size: int, cells: Cells) -> Field:
-    """A column is dates or numbers if nearly all of it is. Otherwise it is text, which loses nothing."""
+def inferred(name: str, size: int, cells: Cells, usual_mark: str | None = None) -> Field:
+    """A column is dates or numbers if most of it is. Otherwise it is text, which loses nothing.
+
+    `usual_mark` is the decimal mark of the other columns.
+    """
     heading = plain_heading(name)
     texts = {image: cell for image, cell in cells.items() if isinstance(cell, str)}
     if (
@@ -46,16 +59,17 @@ def inferred(name: str, size: int, cells: Cells) -> Field:
 
     is_dated = bool(_DATE_HEADING.search(heading))
     if not _CODE_HEADING.search(heading):
-        if is_dated and share(date_reader([])) > 0.5 and share(_short_number) < 0.5:
-            return typed(name, "date", size, texts, date_reader(list(counts)))
-        mark = decimal_mark(counts)
+        read = date_reader(list(counts), in_days="date" in heading or "datum" in heading)
+        if is_dated and share(read) > 0.5 and share(_short_number) < 0.5:
+            return typed(name, "date", size, texts, read)
+        mark = decimal_mark(counts) or usual_mark or (None if any("," in text for text in counts) else ".")
         if share(lambda text: parse_number(text, mark or ".")) >= _MOST and not any(map(_CODE.fullmatch, counts)):
             if mark:
                 return typed(name, "number", size, texts, lambda text: parse_number(text, mark))
             reason = "the comma could mark thousands or decimals, so the column is kept as text"
             return Field.of(name, "text", size, texts, {i: Flaw(t, reason) for i, t in texts.items() if "," in t})
         if share(parse_date) >= _MOST and share(parse_number) < _MOST:
-            return typed(name, "date", size, texts, date_reader(list(counts)))
+            return typed(name, "date", size, texts, read)
     return Field.of(name, "text", size, texts)
 
 
@@ -77,12 +91,18 @@ def typed(name: str, kind: Kind, size: int, texts: Mapping[int, str], read: Read
     return Field.of(name, kind, size, given, {image: flaws[text] for image, text in texts.items() if text in flaws})
 
 
-def date_reader(column: list[str]) -> Reader:
-    """For a column that is known to hold dates, where a long number is a Unix time."""
+def date_reader(column: list[str], in_days: bool = True) -> Reader:
+    """For a column that is known to hold dates, where a long number is a Unix time or a spreadsheet's count of days."""
     day_first = is_day_first(column)
 
-    # pandas writes a column of years with gaps as 1938.0
-    return lambda text: timestamp_in(text) or parse_date(text.removesuffix(".0"), day_first)
+    def read(text: str) -> Date | None:
+        text = text.removesuffix(".0")  # pandas writes a column of years with gaps as 1938.0
+        if in_days and re.fullmatch(r"[1-5]\d{4}(\.\d+)?", text):
+            at = moment(round((float(text) - _SPREADSHEET_1970) * DAY))
+            text = at.isoformat() if "." in text else at.date().isoformat()
+        return timestamp_in(text) or parse_date(text, day_first)
+
+    return read
 
 
 def degree_reader(limit: int) -> Reader:

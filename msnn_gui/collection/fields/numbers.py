@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _NUMBER = re.compile(r"[$€£¥]? ?([-+]?)[$€£¥]?([\d.,' ]*\d(?:[eE][-+]?\d+)?) ?[%$€£¥]?", re.ASCII)
@@ -9,7 +10,8 @@ _FORMS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other}' ]\d{{3}})+)(\{mark}\d+)?([eE][-+]?\d+)?")
     for mark, other in (".,", ",.")
 }
-_PLAIN = str.maketrans("−\xa0\u202f’", "-  '")
+_PLAIN = str.maketrans("−’", "-'")
+_ACCOUNTING_MINUS = re.compile(r"^\((.*\d.*)\)$|^(.*\d)-$")
 _DEGREES = re.compile(
     r"([NSEW]?) ?([-+]?\d+(?:\.\d+)?)"
     r"(?:(?: ?°|, ?| deg| ) ?(?:(\d+(?:\.\d+)?)['′’,]? ?(?:(\d+(?:\.\d+)?)[\"″”']{0,2})?)?)?"
@@ -19,7 +21,11 @@ _DEGREES = re.compile(
 
 def parse_number(written: str, decimal_mark: str = ".") -> float | None:
     """Whole numbers are given as `int`."""
-    found = _NUMBER.fullmatch(written if written.isascii() else written.translate(_PLAIN))
+    if not written.isascii():
+        written = unicodedata.normalize("NFKC", re.sub("[²³¹¼-¾]", "?", written)).translate(_PLAIN)
+    if written.endswith((")", "-")) and not re.fullmatch(r"\(?[12]\d{3}[)-]", written):  # which is a year
+        written = _ACCOUNTING_MINUS.sub(r"-\1\2", written)
+    found = _NUMBER.fullmatch(written)
     if not found or not _FORMS[decimal_mark].fullmatch(found[2]):
         return None
     number = float(found[1] + re.sub(rf"[^\deE+\-{decimal_mark}]", "", found[2]).replace(",", "."))
@@ -28,15 +34,11 @@ def parse_number(written: str, decimal_mark: str = ".") -> float | None:
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
-def decimal_mark(column: Iterable[str]) -> str | None:
-    """None if a comma could mark either thousands or decimals, in every cell that has one."""
-    votes, has_comma = 0, False
-    for written in column:
-        if "," in written or "." in written:
-            by_point, by_comma = (parse_number(written, mark) is not None for mark in ".,")
-            votes += by_point - by_comma
-            has_comma |= by_point and "," in written
-    return None if has_comma and not votes else "," if votes < 0 else "."
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """What the numbers that can be read only one way say. None if they are silent."""
+    marked = (written for written in cells if "," in written or "." in written)
+    votes = sum((parse_number(text, ".") is not None) - (parse_number(text, ",") is not None) for text in marked)
+    return "." if votes > 0 else "," if votes < 0 else None
 
 
 def parse_degrees(written: str, limit: int) -> float:

@@ -97,3 +97,8 @@ def test_an_unforeseen_fault_in_one_image_costs_only_that_image(folder, monkeypa
         ["a.png"],
         ["b.png"],
     ]
+
+
+def test_the_other_columns_say_what_a_point_means(folder):
+    folder.images("a.jpg").write("stock.csv", "file;price;count\na.jpg;12,25;1.400")
+    assert folder.fields()["a.jpg"].items() >= {("price", 12.25), ("count", 1400)}
