@@ -1,6 +1,6 @@
 """Time the real window on a folder: start, opening, sliders, scrolling, search, edits, Cancel and close.
 
-    python -m benchmarks.window FOLDER [--captions FILE] [--cold] [--sources hsv,words] [--vectors FILE ...] [--quick]
+    python -m benchmarks.window FOLDER [--captions FILE] [--cold] [--sources hsv,words] [--vectors FILE ...]
 
 Each scenario runs the `msnn-gui` command in a process of its own, with throwaway edits and settings. An action's time
 ends when the grid has been painted with its result. A stall is the longest gap in a timer that asks to run every 2 ms.
@@ -28,7 +28,9 @@ def main():
     parser.add_argument("--cold", action="store_true", help="start from an empty cache")
     parser.add_argument("--sources", help="compute only these, such as hsv,edges,words")
     parser.add_argument("--vectors", type=Path, nargs="*", default=[], help="own sources, to stand in for learned ones")
-    parser.add_argument("--quick", action="store_true", help="fewer repeats, and not the other tabs")
+    parser.add_argument("--quick", action="store_true", help="fewer repeats")
+    parser.add_argument("--tabs", nargs="*", default=["Map", "Overview"], help="the other tabs to open")
+    parser.add_argument("--only", nargs="+", default=["start", "open", "use", "stop"], help="the scenarios to play")
     parser.add_argument("--scenario", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.scenario:
@@ -47,7 +49,8 @@ def measure(options, scratch):
     headless = sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
     platform = {"QT_QPA_PLATFORM": "offscreen"} if headless else {}
     runs = [("start", cache)] * (1 if options.quick else STARTS)
-    for number, (scenario, settings) in enumerate([*runs, ("open", cache), ("use", cache), ("stop", empty_cache)]):
+    runs += [("open", cache), ("use", cache), ("stop", empty_cache)]
+    for number, (scenario, settings) in enumerate(run for run in runs if run[0] in options.only):
         environment = os.environ | platform | settings | {"MSNN_DATA_DIR": str(scratch / f"data{number}")}
         command = [sys.executable, "-m", "benchmarks.window", *sys.argv[1:], "--scenario", scenario]
         began = time.time()
@@ -67,11 +70,14 @@ def measure(options, scratch):
 def report(measured):
     seconds, stalls, facts = measured
     print(", ".join(f"{value:,} {name}" for name, value in facts.items()) + "\n")
-    print("| Action | Times | Median, ms | Worst, ms | Longest stall, ms |\n| --- | ---: | ---: | ---: | ---: |")
+    print(
+        "| Action | Times | Median, ms | 95%, ms | Worst, ms | Stall, ms |\n| --- | ---: | ---: | ---: | ---: | ---: |"
+    )
     for name, values in seconds.items():
         stall = f"{1000 * stalls[name]:,.0f}" if name in stalls else ""
         median, worst = 1000 * statistics.median(values), 1000 * max(values)
-        print(f"| {name} | {len(values)} | {median:,.0f} | {worst:,.0f} | {stall} |")
+        usual = 1000 * sorted(values)[(95 * len(values) - 1) // 100]
+        print(f"| {name} | {len(values)} | {median:,.0f} | {usual:,.0f} | {worst:,.0f} | {stall} |")
 
 
 if __name__ == "__main__":
