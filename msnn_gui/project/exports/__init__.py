@@ -1,6 +1,7 @@
 """Ways to take the clusters elsewhere. A new one is a file that defines a `Format`, and a line here."""
 
-from msnn_gui.project.exports import document, folders, gallery, table, xmp
+from msnn_gui.project.exports import captions, dataset, document, folders, gallery, table
+from msnn_gui.project.exports.xmp import sidecars
 
 FORMATS = {
     each.name: each
@@ -11,7 +12,9 @@ FORMATS = {
         table.CSV,
         document.JSON,
         gallery.HTML,
-        xmp.DIGIKAM,
-        xmp.LIGHTROOM,
+        sidecars.DIGIKAM,
+        sidecars.LIGHTROOM,
+        captions.TEXT_FILES,
+        dataset.DATASET,
     )
 }

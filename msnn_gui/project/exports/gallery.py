@@ -1,66 +1,111 @@
 """One web page that holds its own thumbnails, and needs neither scripts nor the network."""
 
 import base64
-import html
 import io
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from html import escape
 from pathlib import Path
 
 from PIL import Image
 
+from msnn_gui.collection.fields.table import Field
 from msnn_gui.collection.images.thumbnails import Thumbnails
-from msnn_gui.collection.model import Picture
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress, parallel_map
 from msnn_gui.project.exports.model import Contents, Format, Output
-from msnn_gui.sources.catalogue import describe
+from msnn_gui.project.exports.sections import Section, sections
+from msnn_gui.sources.catalogue import MODALITIES, describe
 
 MOST_THUMBNAILS = 6000  # about 55 MB; beyond it, the less typical members are listed by name
 SIDE = 208
+LONGEST_TEXT = 1000
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
+_COORDINATE_NAME = re.compile(
+    r"latitude|longitude|gps|coord|geo(data|json|metry|hash)|(?<![a-z])(lat|lon|lng|long|latlo?ng?)(?![a-z])", re.I
+)
+_COORDINATE_PAIR = re.compile(r"\d\.\d{3,}°? ?[NS]?[,; ]+-?\d{1,3}\.\d{3}|\d ?° ?\d+ ?['′]")
 
-def plan(contents: Contents, destination: Path) -> list[Output]:
+
+def plan(contents: Contents, destination: Path, progress: Progress) -> list[Output]:
+    parts = _with_parents(sections(contents))
+
     def write(path: Path, progress: Progress) -> None:
         with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
-            file.writelines(f"{line}\n" for line in _page(contents, progress))
+            file.writelines(f"{line}\n" for line in _page(contents, parts, progress))
 
     return [Output(destination, write)]
 
 
-def _page(contents: Contents, progress: Progress) -> Iterator[str]:
+def _with_parents(parts: list[Section]) -> list[Section]:
+    """A parent that holds no images itself gets a heading too."""
+    listed, seen = [], set()
+    for part in parts:
+        for end in range(1, len(part.path)):
+            if part.path[:end] not in seen:
+                seen.add(part.path[:end])
+                listed.append(Section(part.path[:end], []))
+        seen.add(part.path)
+        listed.append(part)
+    return listed
+
+
+def _page(contents: Contents, parts: list[Section], progress: Progress) -> Iterator[str]:
     collection = contents.collection
-    sections = [(g.name, g.members, f" · score {g.score:,.0f}", g.sources) for g in contents.groups]
-    sections += [(title, images, "", ()) for title, images in contents.leftovers.items()]
-    shown = _per_section([len(members) for _, members, _, _ in sections])
+    shown = _per_section([len(part.images) for part in parts])
     thumbnails = Thumbnails(collection.folder, contents.cache)
-    pictures = [collection.pictures[image] for _, members, _, _ in sections for image in members[:shown]]
-    figures = parallel_map(lambda picture: _figure(picture, thumbnails), pictures, progress, "Making the gallery")
-    title = html.escape(collection.folder.name)
+    fields = [field for field in collection.fields if contents.options.coordinates or not _holds_coordinates(field)]
+    images = [image for part in parts for image in part.images[:shown]]
+    figures = parallel_map(
+        lambda image: _figure(contents, image, fields, thumbnails), images, progress, "Making the gallery"
+    )
+    below: dict[tuple[str, ...], set[int]] = defaultdict(set)
+    for part in parts:
+        for end in range(1, len(part.path)):
+            below[part.path[:end]].update(part.images)
+    sizes = [len(below[part.path].union(part.images)) for part in parts]
+    title = escape(collection.folder.name)
 
     yield '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
     yield f'<meta http-equiv="Content-Security-Policy" content="{POLICY}"><title>{title}</title>'
     yield f"<style>{Path(__file__).with_suffix('.css').read_text(encoding='utf-8')}</style>"
-    yield '<nav aria-label="Clusters">'
-    for number, (name, members, _, _) in enumerate(sections):
-        yield f'<a href="#c{number}"><span>{html.escape(name)}</span><small>{len(members):,}</small></a>'
-    yield f"</nav><main><h1>{title}</h1><p>Images: {len(contents.homes):,} · Clusters: {len(contents.groups):,} · "
-    yield "A cluster's tags say what holds it together.</p>"
-    for number, (name, members, score, sources) in enumerate(sections):
-        size = f"{len(members):,} image{'s' * (len(members) != 1)}"
-        yield f'<section id="c{number}"><header><h2>{html.escape(name)}</h2><small>{size}{score}</small>'
-        for source in map(describe, sources):
-            tip = html.escape(source.description)
-            yield f'<span class="tag {source.modality}" title="{tip}">{html.escape(source.title)}</span>'
-        yield '</header><div class="grid">'
-        yield from (next(figures) for _ in members[:shown])
+    yield '<nav aria-label="Contents"><b>Contents</b>'
+    for number, (part, size) in enumerate(zip(parts, sizes, strict=True)):
+        link = f"<span>{escape(part.path[-1])}</span><small>{size:,}</small>"
+        yield f'<a href="#c{number}" style="--depth:{len(part.path) - 1}">{link}</a>'
+    yield f"</nav><main><h1>{title}</h1><p>{_images(len(contents.homes))}. Click a caption for the details.</p>"
+    for number, (part, size) in enumerate(zip(parts, sizes, strict=True)):
+        level = min(len(part.path) + 1, 6)
+        above = f"<small>{escape(' › '.join(part.path[:-1]))} ›</small>" if part.path[:-1] else ""
+        yield f'<section id="c{number}"><header>{above}<h{level}>{escape(part.path[-1])}</h{level}>'
+        yield from (f"<small>{_images(size)}</small>", *_chips(part), '</header><div class="grid">')
+        yield from (next(figures) for _ in part.images[:shown])
         yield "</div>"
-        if len(members) > shown:
-            yield f"<details><summary>{len(members) - shown:,} more</summary><ul>"
-            yield from (f"<li>{html.escape(collection.pictures[image].file)}</li>" for image in members[shown:])
+        if rest := [collection.pictures[image] for image in part.images[shown:]]:
+            yield f"<details><summary>{len(rest):,} more</summary><ul>"
+            yield from (f"<li>{escape(': '.join(filter(None, [p.file, p.caption[:200]])))}</li>" for p in rest)
             yield "</ul></details>"
         yield "</section>"
     yield "</main></html>"
+
+
+def _images(count: int) -> str:
+    return f"{count:,} image{'s' * (count != 1)}"
+
+
+def _chips(part: Section) -> Iterator[str]:
+    for name in part.group.modalities if part.group else ():
+        assert part.group
+        sources = ", ".join(source.title for source in map(describe, part.group.sources) if source.modality == name)
+        modality = MODALITIES[name]
+        style = f"--light:{modality.light};--dark:{modality.dark}"
+        yield f'<span class="chip" style="{style}" title="Held together by: {escape(sources)}">{modality.title}</span>'
+
+
+def _holds_coordinates(field: Field) -> bool:
+    return bool(_COORDINATE_NAME.search(field.name)) or any(_COORDINATE_PAIR.search(str(v)) for v in field.values)
 
 
 def _per_section(sizes: list[int]) -> int:
@@ -73,17 +118,30 @@ def _per_section(sizes: list[int]) -> int:
     return max(sizes)
 
 
-def _figure(picture: Picture, thumbnails: Thumbnails) -> str:
+def _figure(contents: Contents, image: int, fields: list[Field], thumbnails: Thumbnails) -> str:
+    picture = contents.collection.pictures[image]
     try:
-        image = Image.fromarray(thumbnails.pixels(picture))
-        image.thumbnail((SIDE, SIDE), Image.Resampling.HAMMING)
-        image.save(encoded := io.BytesIO(), "JPEG", quality=72)
+        small = Image.fromarray(thumbnails.pixels(picture))
+        small.thumbnail((SIDE, SIDE), Image.Resampling.HAMMING)
+        small.save(encoded := io.BytesIO(), "JPEG", quality=72)
         source = f' src="data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"'
     except UserError:  # the file has gone, so its name must do
         source = ""
-    file, caption = html.escape(picture.file), html.escape(picture.caption[:500])
-    picture_tag = f'<img loading="lazy" alt="{caption or file}"{source}>'
-    return f'<figure title="{file}\n{caption}">{picture_tag}<figcaption>{file}</figcaption></figure>'
+    caption = escape(picture.caption[:LONGEST_TEXT] or picture.file)
+    facts = [("file", picture.file), *((field.name, field.text(image)) for field in fields)]
+    facts += [(f"{name} (corrected)", labels.get(image, "")) for name, labels in contents.corrected_labels.items()]
+    rows = "".join(f"<dt>{escape(name)}<dd>{escape(text[:LONGEST_TEXT])}" for name, text in facts if text)
+    marks = ["★" * contents.stars_of(image), *(tag.replace("/", " › ") for tag in contents.tags.get(image, ()))]
+    tags = "".join(f'<span class="tag">{escape(mark)}</span>' for mark in marks if mark)
+    details = f"<details><summary>{caption}</summary><dl>{rows}</dl></details>"
+    return f'<figure><img loading="lazy" alt="{caption}"{source}><figcaption>{details}{tags}</figcaption></figure>'
 
 
-HTML = Format("html", "Web page", "One file with thumbnails and source tags, to open in any browser.", ".html", plan)
+HTML = Format(
+    "html",
+    "Web page",
+    "One file with a contents list, thumbnails, captions and fields, to open in any browser.",
+    ".html",
+    plan,
+    ("by", "nest", "best_only", "coordinates"),
+)

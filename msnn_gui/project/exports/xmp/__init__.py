@@ -1,0 +1,1 @@
+"""Keywords, stars and corrected captions as XMP: in sidecars, or inside exported copies."""
