@@ -16,8 +16,8 @@ from msnn_gui.context_pipeline import Discovery
 from msnn_gui.contexts.blobworld import enlarge
 from msnn_gui.contexts.cutouts import Pixels, cut_out
 from msnn_gui.progress import Progress
-from msnn_gui.project.exports.folders import LONGEST_STEM, safe_name
 from msnn_gui.project.exports.model import Output
+from msnn_gui.project.exports.names import LONGEST_STEM, safe_name
 from msnn_gui.project.exports.table import inert
 from msnn_gui.project.exports.writing import Export
 

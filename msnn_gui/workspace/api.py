@@ -157,6 +157,33 @@ class Workspace:
             records.append(record | {f"{name} (field)" if name in record else name: value for name, value in fields})
         return records
 
+    def export(
+        self,
+        out: PathName | None = None,
+        format: str | None = None,
+        *,
+        clusters: Sequence[str] = (),
+        overwrite: bool | None = None,
+        report: Callable[[str], object] = str,
+        **options: Any,
+    ) -> list[Path]:
+        """Write the images that pass the filter as `msnn export` does, and give the files that were written.
+
+        `overwrite=False` skips the files that exist. `report` is given the summary.
+        """
+        from msnn_gui.project.exports.options import Options
+        from msnn_gui.workspace import exporting
+
+        assert self.runner.request
+        given = Options(**options)
+        chosen, destination = exporting.checked(format, Path(out) if out else None, self.runner.request.folder, given)
+        result = self.result()
+        assert result.arrangement
+        groups = [exporting.group_called(result.arrangement, name) for name in clusters]
+        export = exporting.plan_export(result, chosen, destination, given, self.progress, groups or None)
+        exporting.carry_out(export, overwrite, self.progress, report)
+        return export.written
+
 
 def _checked(**settings: Any) -> dict[str, Any]:
     check_controls(settings.get("theta"), settings.get("k_min"), settings.get("k_max"))

@@ -9,12 +9,12 @@ FORMATS = {
         folders.COPIES,
         folders.LINKS,
         folders.HARD_LINKS,
+        dataset.DATASET,
+        gallery.HTML,
         table.CSV,
         document.JSON,
-        gallery.HTML,
         sidecars.DIGIKAM,
         sidecars.LIGHTROOM,
         captions.TEXT_FILES,
-        dataset.DATASET,
     )
 }

@@ -105,7 +105,7 @@ COPIES = Format(
     "Captions, sidecars and RAW files go with their images. Your originals stay where they are.",
     "",
     partial(plan, shutil.copy2),
-    (*_OPTIONS, "embed", "cluster_keywords"),
+    (*_OPTIONS, "embed", "tags_only"),
 )
 LINKS = Format(
     "links",

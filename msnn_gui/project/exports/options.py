@@ -1,4 +1,4 @@
-"""What a person can choose about an export, besides its format and place. Importing this is quick."""
+"""What a person can choose about an export, besides its format and place."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ class Options:
     by: str | None = None  # what makes a folder or heading: "clusters", "tags", "tags/BRANCH" or a field
     nest: bool = False  # put clusters under their parents in the tree
     best_only: bool = False  # no image is in two clusters
-    cluster_keywords: bool = True  # as well as tags
+    tags_only: bool = False  # clusters give no keywords
     embed: bool = False  # write keywords and stars inside the copies
     coordinates: bool = False
     per_class: int | None = None

@@ -5,17 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QButtonGroup,
-    QCheckBox,
-    QComboBox,
     QDialog,
     QFileDialog,
-    QGridLayout,
     QLineEdit,
     QRadioButton,
     QWidget,
@@ -25,13 +22,15 @@ from msnn_gui.errors import Cancelled
 from msnn_gui.progress import Progress
 from msnn_gui.project.arrangement import Group
 from msnn_gui.project.exports import FORMATS
-from msnn_gui.project.exports.model import Contents, Format
-from msnn_gui.project.exports.writing import Export, prepare
+from msnn_gui.project.exports.model import Format
+from msnn_gui.project.exports.writing import Export
+from msnn_gui.qt.dialogs.export_options import OptionsForm, choice
 from msnn_gui.qt.jobs import Job
 from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import button, column, counted, explained, framed, label, row, rule
 from msnn_gui.qt.widgets.progress_strip import ProgressStrip
 from msnn_gui.resources import sample_folder
+from msnn_gui.workspace.exporting import plan_export
 
 Result = TypeVar("Result")
 
@@ -41,50 +40,44 @@ class ExportDialog(QDialog):
 
     last_format = next(iter(FORMATS))
 
-    def __init__(self, session: Session, groups: Sequence[Group] = (), parent: QWidget | None = None) -> None:
+    def __init__(
+        self, session: Session, groups: Sequence[Group] = (), parent: QWidget | None = None, format_name: str = ""
+    ) -> None:
         super().__init__(parent)
-        assert session.collection and session.cache and session.arrangement
+        assert session.result
         self.setWindowTitle("Export")
-        self.setMinimumWidth(580)
-        self._folder = session.collection.folder
-        self._contents = partial(Contents.of, session.collection, session.cache, session.arrangement)
+        self.setMinimumWidth(600)
+        self._result, self._folder = session.result, session.result.collection.folder
         self._export: Export | None = None
         self._stopping = False
         self.job = Job(self)
         self.job.failed.connect(partial(self._say, warning=True))
 
-        self.scope = explained(QComboBox(), "What to export", "Everything, or only what is selected")
-        self._scopes: list[Callable[..., Contents]] = [self._contents]
-        self.scope.addItem(f"All {counted(len(session.arrangement.groups), 'cluster')}, and the unclustered images")
-        if groups:
-            self._scopes.append(partial(self._contents, groups=groups))
-            self.scope.addItem(
-                f"Only “{groups[0].name[:50]}”" if len(groups) == 1 else f"The {len(groups):,} selected clusters"
-            )
-        if len(session.selection):
-            self._scopes.append(partial(self._contents, images=session.selection))
-            self.scope.addItem(f"Only the {counted(len(session.selection), 'selected image')}")
+        self._scopes = _scopes(session, groups)
+        self.scope = choice(
+            "What to export", "All that passes the filter, or what is selected", dict.fromkeys(self._scopes)
+        )
         self.scope.setCurrentIndex(1 if len(groups) > 1 else 0)
-        tip = "Otherwise an image that belongs to two clusters is exported with both"
-        self.best_only = explained(QCheckBox("Each image only in its best cluster"), "Best cluster only", tip)
-
         self.formats = {name: explained(QRadioButton(f.title), f.title, f.description) for name, f in FORMATS.items()}
-        choices, exclusive = QGridLayout(), QButtonGroup(self)
-        choices.setVerticalSpacing(9)
-        for position, radio in enumerate(self.formats.values()):
-            choices.addWidget(radio, position % 3, position // 3)
-            exclusive.addButton(radio)
-        self.formats[self.last_format].setChecked(True)
-        exclusive.buttonToggled.connect(self._suggest_destination)
+        kinds: dict[str, list[QWidget]] = {}
+        exclusive = QButtonGroup(self)
+        for name, each in FORMATS.items():
+            kind = "As one file" if each.suffix else "Beside the images" if each.beside_images else "As folders"
+            kinds.setdefault(kind, []).append(self.formats[name])
+            exclusive.addButton(self.formats[name])
+        choices = row(*(column(label(kind, "heading"), *radios, None) for kind, radios in kinds.items()))
+        self.formats[format_name or self.last_format].setChecked(True)
+        exclusive.buttonToggled.connect(self._take_format)
         self._description = label(role="hint", wrap=True)
         self._description.setMinimumHeight(2 * self.fontMetrics().height())
         self._description.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.options = OptionsForm(session.result)
         self.destination = explained(QLineEdit(), "Destination", "The file or folder to write")
         browse = button("Choose…", "Pick the destination", self._browse)
         self._form = framed(
             column(
-                *(label("Export", "heading"), self.scope, self.best_only, 8),
-                *(label("As", "heading"), choices, self._description),
+                *(label("Export", "heading"), self.scope, 8),
+                *(choices, self._description, self.options, None),
                 *(label("To", "heading"), row(self.destination, browse)),
             )
         )
@@ -98,17 +91,19 @@ class ExportDialog(QDialog):
         self.keep_button = button(
             "Keep them", "Write only the files that are not there yet", partial(self._write, False)
         )
-        self.replace_button = button("Replace", "Overwrite the files that exist", partial(self._write, True))
+        self.replace_button = button(
+            "Replace", "Overwrite the files that exist, and remove the stale ones", partial(self._write, True)
+        )
         self.stop_button = button("Stop", "Stop after the present file", self.reject)
         self.show_button = button("Open folder", "Open the destination in the file manager", self._open_folder)
         self.close_button = button("Close", "Close this dialog", self.reject)
         self._buttons = (self.keep_button, self.replace_button, self.stop_button, self.export_button)
         footer = row(self.show_button, None, self.close_button, *self._buttons)
-        parts = (self._form, 4, self._progress, self.message, None, rule(), footer)
+        parts = (self._form, 4, self._progress, self.message, rule(), footer)
         self.setLayout(column(*parts, spacing=10, margins=(20, 18, 20, 16)))
-        for changed in (self.destination.textChanged, self.scope.currentIndexChanged, self.best_only.toggled):
+        for changed in (self.destination.textChanged, self.scope.currentIndexChanged, self.options.changed):
             changed.connect(lambda: self._say(""))
-        self._suggest_destination()
+        self._take_format()
 
     @property
     def format(self) -> Format:
@@ -121,14 +116,15 @@ class ExportDialog(QDialog):
         else:
             super().reject()
 
-    def _suggest_destination(self) -> None:
+    def _take_format(self) -> None:
         chosen = self.format
         self._description.setText(chosen.description)
+        self.options.show_for(chosen)
         beside = self._folder.parent
         if self._folder == sample_folder().resolve() or not os.access(beside, os.W_OK):
             beside = Path.home()
-        suggestion = self._folder if chosen.beside_images else beside / f"{self._folder.name} clusters{chosen.suffix}"
-        self.destination.setText(str(suggestion))
+        name = f"{self._folder.name} {'subset' if 'splits' in chosen.options else 'sorted'}{chosen.suffix}"
+        self.destination.setText(str(self._folder if chosen.beside_images else beside / name))
         self._say("")
 
     def _browse(self) -> None:
@@ -151,20 +147,19 @@ class ExportDialog(QDialog):
         if chosen.suffix and not destination.suffix and not os.path.isdir(destination):  # noqa: PTH112
             destination = destination.with_suffix(chosen.suffix)
         ExportDialog.last_format = chosen.name
-        contents = partial(self._scopes[self.scope.currentIndex()], best_only=self.best_only.isChecked())
-        self._work(lambda progress: prepare(chosen, contents(), destination, progress), self._ask)
+        scope = list(self._scopes.values())[self.scope.currentIndex()]
+        self._work(partial(plan_export, self._result, chosen, destination, self.options.options(), **scope), self._ask)
 
     def _ask(self, export: Export | None) -> None:
         self._export = export
         if export is None:
             self._say("Stopped. Nothing was written.")
-        elif not export.existing:
+        elif not export.existing and not export.stale:
             self._write(overwrite=False)
-        elif len(export.outputs) == 1:
+        elif self.format.suffix:
             self._say(f"{export.existing[0]} already exists. Replace it?", True, (self.replace_button,))
         else:
-            clash = f"{len(export.existing):,} of the {len(export.outputs):,} files already exist"
-            self._say(f"{clash}, such as {export.existing[0]}. Replace them?", True, self._buttons[:2])
+            self._say(_question(export), True, self._buttons[:2])
 
     def _write(self, overwrite: bool) -> None:
         export = self._export
@@ -212,3 +207,33 @@ class ExportDialog(QDialog):
         assert self._export is not None
         place = self._export.destination
         QDesktopServices.openUrl(QUrl.fromLocalFile(place if place.is_dir() else place.parent))
+
+
+def _question(export: Export) -> str:
+    def example(paths: list[Path]) -> Path:
+        return paths[0].relative_to(export.destination)
+
+    sentences = []
+    if export.existing:
+        count = f"{len(export.existing):,} of the {len(export.outputs):,} files"
+        sentences.append(f"{count} are there already, such as {example(export.existing)}.")
+    if export.stale:
+        count = counted(len(export.stale), "unchanged file")
+        sentences.append(f"Replacing removes {count} that an earlier export left, such as {example(export.stale)}.")
+    return " ".join(sentences)
+
+
+def _scopes(session: Session, groups: Sequence[Group]) -> dict[str, dict[str, Any]]:
+    """The arguments for `plan_export`, under a title."""
+    assert session.collection
+    if matches := session.matches:
+        terms = " and ".join(term.title for term in matches.filter)
+        scopes: dict[str, dict[str, Any]] = {f"The {counted(len(matches.images), 'image')} of the filter: {terms}": {}}
+    else:
+        scopes = {f"All {counted(len(session.collection.pictures), 'image')}": {}}
+    if groups:
+        title = f"Only “{groups[0].name[:50]}”" if len(groups) == 1 else f"The {len(groups):,} selected clusters"
+        scopes[title] = {"groups": groups}
+    if len(session.selection):
+        scopes[f"Only the {counted(len(session.selection), 'selected image')}"] = {"images": session.selection}
+    return scopes

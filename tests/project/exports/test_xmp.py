@@ -55,7 +55,7 @@ def test_tags_and_the_tree_nest_and_a_fallback_name_is_no_keyword(export, tree, 
     sidecar = photos / "b/CAT.png.xmp"
     assert values(sidecar, "lr:hierarchicalSubject") == ["Clusters|Animals", "Clusters|Animals|Pets", "Trips|Kenya"]
     assert values(sidecar, "xmp:Rating") == ["5"]
-    export("xmp", photos, cluster_keywords=False, tags={"Trips/Kenya": [3]})
+    export("xmp", photos, tags_only=True, tags={"Trips/Kenya": [3]})
     assert (values(sidecar), values(photos / "a/cat.jpg.xmp")) == (["Kenya"], [])
 
 

@@ -16,7 +16,7 @@ def keywords_of(contents: Contents, image: int) -> list[tuple[str, ...]]:
     clusters = [contents.headings[position] for position in contents.homes[image]]
     paths = [tuple(heading.name for heading in headings if heading.named) for headings in clusters]
     tags = [tuple(tag.split("/")) for tag in contents.tags.get(image, ())]
-    return [(PARENT, *path) for path in paths if path and contents.options.cluster_keywords] + tags
+    return [(PARENT, *path) for path in paths if path and not contents.options.tags_only] + tags
 
 
 def take_back(packet: Packet) -> None:

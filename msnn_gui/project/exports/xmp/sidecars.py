@@ -98,7 +98,7 @@ def _correct(packet: Packet, caption: str) -> None:
     packet.set("msnn:Caption", [caption])
 
 
-_OPTIONS = ("cluster_keywords", "nest", "best_only")
+_OPTIONS = ("tags_only", "nest", "best_only")
 DIGIKAM = Format(
     "xmp",
     "Keywords for digiKam",
