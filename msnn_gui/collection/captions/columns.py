@@ -29,6 +29,8 @@ def caption_columns(table: KeyedTable, was_chosen: bool) -> tuple[list[int], lis
     A table that nobody chose has to look like captions, so that a file of class labels is not taken for them.
     """
     values = {n: table.values(n) for n in range(len(table.headings)) if n != table.file_column}
+    if not was_chosen and (table.path.name, *table.headings[:2]) == ("metadata.csv", "file", "caption"):
+        return [1] * bool(values.get(1)), []  # as a folder export writes it: its other columns are not captions
     texts = {n: plain_heading(table.headings[n]) for n in values if any(map(_is_text, values[n]))}
     for pattern in CAPTION_HEADINGS:
         if named := [n for n, heading in texts.items() if pattern.fullmatch(heading)]:

@@ -82,6 +82,13 @@ def test_captions_and_companions_travel_with_their_images(export, scan, tree, ph
     assert (alone.pictures[0].caption, alone.fields["shelf"].value(0)) == ("=1+1\nsums", 7)
 
 
+def test_tags_travel_as_fields_and_not_as_captions(export, scan, out):
+    export("folders", out, tags={"Trips/New York": [0, 1, 2]})
+    copied = scan(out)
+    assert not any(picture.caption for picture in copied.pictures) and not copied.captions.unmatched
+    assert list(copied.fields["tags"].counts()) == [3]
+
+
 def test_nothing_is_overwritten_unasked(export, photos, out):
     (theirs := out / "Pets/cat.jpg").parent.mkdir(parents=True)
     theirs.write_text("theirs")

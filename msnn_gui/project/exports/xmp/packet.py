@@ -52,7 +52,7 @@ class Packet:
 
     def get(self, name: str) -> list[str]:
         """A property's value, or the items of its list."""
-        texts = []
+        texts: list[str] = []
         for _, node in self._properties():
             if _name(node) == qualified(name):
                 texts += [node.value] if isinstance(node, Attr) else map(_text, _find(node, "rdf:li") or [node])

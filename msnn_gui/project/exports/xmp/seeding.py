@@ -11,7 +11,7 @@ from msnn_gui.collection.captions.description import Metadata, merged
 from msnn_gui.collection.captions.xmp import read_xmp
 from msnn_gui.collection.fields.numbers import parse_degrees
 from msnn_gui.collection.images.decode import contents, decode_contents
-from msnn_gui.collection.text import to_text
+from msnn_gui.collection.text import tidy, to_text
 from msnn_gui.project.exports.xmp.packet import UNREADABLE, Packet
 
 # The equivalents that the Metadata Working Group gives: first of what a scan reads, then of the rest of IPTC and EXIF.
@@ -64,7 +64,7 @@ def own_metadata(path: Path, caption: str) -> Packet:
         others = {name: image.getexif().get(tag) for tag, name in _EXIF.items()}
         others |= {name: (IptcImagePlugin.getiptcinfo(image) or {}).get((2, n)) for n, name in _IPTC.items()}
         for name, value in others.items():
-            text = (to_text(value) if isinstance(value, bytes) else str(value or "")).strip("\0 ")
+            text = tidy(to_text(value) if isinstance(value, bytes) else str(value or ""))
             if text and not packet.get(name):
                 packet.set(name, [text])
     return packet
