@@ -47,3 +47,46 @@ def themed(tmp_path_factory):
     parts = {"collection": collection, "cache": cache, "analysis": analysis, "scores": scores}
     yield SimpleNamespace(**parts, clustering=clustering, arranger=arranger, arrangement=arranger.arrange(clustering))
     cache.close()
+
+
+@pytest.fixture(scope="session")
+def scene():
+    """Makes a picture that, like a photo, has detail at every scale."""
+    import numpy as np
+    from PIL import Image
+
+    def make(seed, size=(400, 300), tint=(0, 0, 0)):
+        random = np.random.default_rng(seed)
+        total = np.zeros((size[1], size[0], 3)) + random.uniform(100, 150, 3) + tint
+        for cell, strength, channels in ((60, 32, 3), (20, 18, 1), (7, 13, 1), (2, 8, 1)):
+            for channel in range(channels):
+                noise = random.normal(0, strength, (size[1] // cell + 1, size[0] // cell + 1)).astype(np.float32)
+                layer = np.asarray(Image.fromarray(noise).resize(size, Image.Resampling.BICUBIC))
+                total[..., channel::channels] += layer[..., None]
+        return Image.fromarray(total.clip(0, 255).astype(np.uint8))
+
+    return make
+
+
+@pytest.fixture
+def messy(scene, tmp_path):
+    """Red and blue pictures in train and test, with one of each thing that a review finds."""
+    from PIL import Image, ImageFilter, ImageOps
+
+    folder, tints = tmp_path / "messy", {"red": (60, -70, -70), "blue": (-70, -70, 60)}
+
+    def save(file, picture):
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        picture.save(folder / file, quality=92)
+
+    for seed in range(32):
+        label = ("red", "blue")[seed % 2]
+        save(f"{'train' if seed < 24 else 'test'}/{label}/{seed:02}.jpg", scene(seed, (160, 120), tints[label]))
+    save("train/red/stray.jpg", scene(40, (160, 120), tints["blue"]))
+    save("train/red/00 small.jpg", Image.open(folder / "train/red/00.jpg").resize((120, 90)))
+    save("test/blue/mirror.jpg", ImageOps.mirror(Image.open(folder / "train/blue/01.jpg")))
+    save("train/red/soft.jpg", scene(41, (160, 120), tints["red"]).filter(ImageFilter.GaussianBlur(4)))
+    for number in range(3):
+        frame = scene(42, (180, 130), tints["red"]).crop((4 * number, 3 * number, 160 + 4 * number, 120 + 3 * number))
+        save(f"train/red/frame {number}.jpg", frame.filter(ImageFilter.GaussianBlur(0 if number == 1 else 0.6)))
+    return folder

@@ -39,7 +39,9 @@ TABS = (
     Tab("Clusters", "Every cluster as a grid of images"),
     Tab("Map", "All the images on one map, with a lasso", "tabs.map:MapPanel"),
     Tab("Overview", "Which sources hold which clusters together", "tabs.overview:HeatMap"),
-    Tab("Review", "Duplicates, and images that fit nowhere", "tabs.review.tab:ReviewPanel", sliders=False),
+    Tab(
+        "Review", "Copies, bursts, poor pictures, wrong labels and leaks", "tabs.review.tab:ReviewPanel", sliders=False
+    ),
     Tab("Contexts", "The parts that the pictures are made of", "tabs.contexts.tab:ContextsTab", full_width=True),
 )
 

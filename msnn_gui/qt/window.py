@@ -28,7 +28,10 @@ from msnn_gui.qt.widgets.basic import column, framed
 from msnn_gui.workspace.filter import Filter
 
 USUAL_SIZE = QSize(1440, 900)
-FEATURES: tuple[str, ...] = ()  # modules below msnn_gui.qt, each with an `install(window)` that adds its parts
+# Modules below msnn_gui.qt, each with an `install(window)` that adds its parts.
+FEATURES = [
+    "features.review",
+]
 
 
 class MainWindow(QMainWindow):

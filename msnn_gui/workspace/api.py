@@ -19,6 +19,8 @@ from msnn_gui.project.settings import Settings
 from msnn_gui.workspace.filter import Filter, Term
 from msnn_gui.workspace.request import Request
 from msnn_gui.workspace.result import Result
+from msnn_gui.workspace.review.decisions import Review
+from msnn_gui.workspace.review.reviewer import review_now
 from msnn_gui.workspace.runner import Runner
 from msnn_gui.workspace.terms.clusters import Inside
 from msnn_gui.workspace.terms.fields import Where
@@ -135,6 +137,10 @@ class Workspace:
                 facts = group.modalities, group.sources, group.score
                 found.append(NamedCluster(group.id, group.name, parents, *facts, files))
         return found
+
+    def review(self, labels_from: str | None = None, splits_from: str | None = None) -> Review:
+        """Copies, variants, bursts, poor pictures, wrong labels and leaks. Its `json()` lists them by file."""
+        return review_now(self.result, labels_from, splits_from, self.progress)
 
     def records(self) -> list[dict[str, Any]]:
         """One for each image that passes the filter, with its fields, as `pandas.DataFrame` takes them."""

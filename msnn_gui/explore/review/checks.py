@@ -1,5 +1,6 @@
 """The checks, each giving its findings."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -74,9 +75,10 @@ def check_leaks(repeats: Repeats, splits: Labelling | None, labels: Labelling | 
     found = {}
     if splits:
         links = [(images[0], other) for images in (*repeats.copies, *repeats.variants) for other in images[1:]]
-        rank = {split: place for place, split in enumerate(KEPT_SPLITS)}
+        worse = Counter(other for _, other in links)
+        merit = {split: place for place, split in enumerate(KEPT_SPLITS)}
         sets = [
-            np.array(sorted(images, key=lambda image: rank.get(splits.values[image], len(rank))), np.int32)
+            np.array(sorted(images, key=lambda i: (merit.get(splits.values[i], len(merit)), worse[i])), np.int32)
             for images in components(links, len(splits.values))
         ]
         found[findings.LEAKS] = _spanning(findings.LEAKS, sets, splits.values)

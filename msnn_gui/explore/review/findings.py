@@ -47,7 +47,7 @@ POOR = Kind(
 )
 WRONG_LABELS = Kind(
     "wrong_labels",
-    "Wrong labels",
+    "Labels",
     "wrong label",
     "wrong labels",
     "Each suspect is beside its look-alikes, the surest first. An accepted label goes to the exports; no file moves.",
@@ -63,7 +63,7 @@ LEAKS = Kind(
 CONFLICTS = Kind("label_conflicts", "Conflicts", "label conflict", "label conflicts", "Copies with different labels.")
 ODD_CAPTIONS = Kind(
     "odd_captions",
-    "Odd captions",
+    "Captions",
     "odd caption",
     "odd captions",
     "Captions that may belong to another picture, each beside its look-alikes. Some will be right.",

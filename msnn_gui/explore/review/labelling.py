@@ -28,6 +28,7 @@ class Labelling:
     field: str
     values: tuple[str, ...]  # for each image; "" for none
     guessed: bool = False  # nobody said that these are classes
+    from_tags: bool = False
 
 
 def labels_of(

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 LEARNED = ("subject", "concept")
 HISTOGRAMS = ("hsv", "rgb", "hough", "edges", "fourier")
 LANDMARKS = 1200  # images that the kernel is measured against, so that time grows in line with the rest
-RIDGE = 1.0
+SHARP = 2.0  # how quickly the kernel falls with distance
+RIDGE = 0.5
+TWIN_COSINE = 0.98
 LEARNABLE = 0.6  # the share of an average class that its pictures must give away
 LOOK_ALIKES = 4
 
@@ -51,10 +53,11 @@ def wrong_labels(
     names, classes = np.unique(texts[images], return_inverse=True)
     if len(names) < 2 or not sources:
         return None
-    doubts, suggestions, agreed = label_doubts(picture_vectors(analysis, images), classes, progress)
+    vectors, neighbours = picture_vectors(analysis, images), analysis.neighbours(sources[0])
+    doubts, suggestions, agreed = label_doubts(vectors, classes, progress, _twins(vectors, images, neighbours))
     if only_if_learnable and np.mean(np.bincount(classes, agreed) / np.bincount(classes)) < LEARNABLE:
         return None
-    found, neighbours = [], analysis.neighbours(sources[0])
+    found = []
     for at in np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts > 0.5)]:
         image, suggested = int(images[at]), names[suggestions[at]]
         near = neighbours[image, 1:30][neighbours[image, 1:30] >= 0]
@@ -79,29 +82,43 @@ def joined(blocks: Sequence[Floats]) -> Floats:
     return np.hstack([b / (len(blocks) ** 0.5 * np.linalg.norm(b, axis=1, keepdims=True) + 1e-9) for b in centred])
 
 
-def label_doubts(vectors: Floats, classes: np.ndarray, progress: Progress) -> tuple[np.ndarray, ...]:
-    """For each item: the chance that its class is wrong, the likeliest other, and whether its own is likelier."""
-    model, count = _LeaveOneOut(vectors, progress), int(classes.max()) + 1
-    taught, sample = classes, slice(None, None, 1 + len(classes) // 4000)
+def _twins(vectors: Floats, images: Indices, neighbours: Indices) -> np.ndarray:
+    """For each item, the first that is all but the same as it, which may be itself."""
+    items, twins = np.full(len(neighbours) + 1, -1), np.arange(len(images))
+    items[images] = twins
+    for others in items[neighbours[images, 1:4]].T:
+        for start, stop in spans(len(images), 4096):
+            rows, other = slice(start, stop), others[start:stop]
+            same = (other >= 0) & (np.einsum("ij,ij->i", vectors[rows], vectors[other]) > TWIN_COSINE)
+            twins[rows] = np.where(same, np.minimum(twins[rows], other), twins[rows])
+    return np.where(twins[twins] == twins, twins, np.arange(len(images)))
+
+
+def label_doubts(
+    vectors: Floats, classes: np.ndarray, progress: Progress, twins: np.ndarray | None = None
+) -> tuple[np.ndarray, ...]:
+    """For each item: the chance that its class is wrong, the likeliest other, and whether its own is likelier.
+
+    Of `twins` only the first is learned from, or each would vouch for the other, or accuse it.
+    """
+    learned, stand_ins = np.unique(np.arange(len(classes)) if twins is None else twins, return_inverse=True)
+    model, count = _LeaveOneOut(vectors[learned], progress), int(classes.max()) + 1
+    taught, sample = classes[learned], slice(None, None, 1 + len(classes) // 4000)
     doubts, suggestions, agreed = (np.empty(len(classes), kind) for kind in (float, np.intp, bool))
-    for _ in range(ROUNDS):
+    for _ in range(2):  # the second time, with the doubted labels put right
         progress.check()
         weights = model.fit(taught, count)
-        scale, noise = _calibration(model.scores(weights, taught, sample), classes[sample])
+        scale, noise = _calibration(model.scores(weights, taught, stand_ins[sample]), classes[sample])
         for start, stop in spans(len(classes), 4096):
             rows = slice(start, stop)
-            chances = special.softmax(scale * model.scores(weights, taught, rows), axis=1)
+            chances = special.softmax(scale * model.scores(weights, taught, stand_ins[rows]), axis=1)
             own = np.arange(stop - start), classes[rows]
             right, wrong = (1 - noise) * chances[own], noise * (1 - chances[own]) / (count - 1)
             agreed[rows] = chances.argmax(axis=1) == classes[rows]
             chances[own] = -1
             doubts[rows], suggestions[rows] = wrong / (right + wrong), chances.argmax(axis=1)
-        taught = np.where(doubts > 0.5, suggestions, classes)
+        taught = np.where(doubts > 0.5, suggestions, classes)[learned]
     return doubts, suggestions, agreed
-
-
-ROUNDS = 2
-SHARP = 2.0
 
 
 class _LeaveOneOut:
@@ -126,7 +143,7 @@ class _LeaveOneOut:
             sparse.csr_array((np.ones(len(items), np.float32), (classes, items)), (count, len(items))) @ self._features
         ).T
 
-    def scores(self, weights: Floats, classes: np.ndarray, rows: slice) -> Floats:
+    def scores(self, weights: Floats, classes: np.ndarray, rows: np.ndarray) -> Floats:
         """Items × classes, each row as if its item had been left out."""
         scores, leverage = self._features[rows] @ weights, self._leverage[rows]
         scores[np.arange(len(scores)), classes[rows]] -= leverage

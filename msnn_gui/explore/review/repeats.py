@@ -3,12 +3,13 @@
 Sketches and embeddings propose pairs, and the pixels confirm them.
 """
 
+import json
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -34,12 +35,15 @@ from msnn_gui.explore.review.differences import REFRAMINGS, Difference, differen
 from msnn_gui.explore.review.placement import Placement, place
 from msnn_gui.explore.review.sketches import Sketches, sketch_all
 from msnn_gui.progress import Progress, parallel_map
+from msnn_gui.sources.extractor import fingerprint
 
 if TYPE_CHECKING:
     from msnn_gui.pipeline import Analysis
 
-# Sources that propose pairs: how many neighbours, and the least cosine. The first that is ready is used.
-PROPOSERS = {"subject": (3, 0.4), "concept": (3, 0.7), "hsv": (3, None)}
+# Sources that propose pairs, each with its least cosine. The first that is ready is used.
+PROPOSERS = {"subject": 0.4, "concept": 0.7, "hsv": None}
+PROPOSED = 3  # for each image
+KIND = "repeats-1"
 LEAST_CLOSENESS = 0.91  # of two sketches, for their thumbnails to be compared
 
 
@@ -56,7 +60,29 @@ class Repeats:
 
 def find_repeats(collection: Collection, analysis: "Analysis | None", cache: Cache, progress: Progress) -> Repeats:
     """Without an analysis, crops and borders are mostly missed."""
-    sketches, count = sketch_all(collection, cache, progress), len(collection.pictures)
+    times, proposer = bursts.capture_times(collection), _proposer(analysis)
+    facts = (part for picture in collection.pictures for part in (picture.file, picture.digest))
+    key = fingerprint([*facts, times.tobytes().hex(), proposer])
+    stored = cache.get_large(KIND, key)
+    if stored is None:
+        sketches = sketch_all(collection, cache, progress)
+        stored = json.dumps(_search(collection, sketches, times, analysis, cache, progress)).encode()
+        if all((collection.folder / picture.file).exists() for picture in collection.pictures):
+            cache.put_large(KIND, key, stored)
+    copies, variants, frames, changes, related = json.loads(stored)
+    return Repeats(_ordered(copies), _ordered(variants), _ordered(frames), dict(changes), _ordered(related))
+
+
+def _search(
+    collection: Collection,
+    sketches: Sketches,
+    times: np.ndarray,
+    analysis: "Analysis | None",
+    cache: Cache,
+    progress: Progress,
+) -> list[list[Any]]:
+    """The parts of `Repeats`, as JSON."""
+    count = len(collection.pictures)
     files = {same[0]: same for same in identical_files(collection)}
     readable = np.array([image for image in files if sketches["readable"][image]], np.int32)
     proposed = [alike_in_layout(sketches, readable, progress) if len(readable) else np.zeros((0, 2), np.int32)]
@@ -68,9 +94,8 @@ def find_repeats(collection: Collection, analysis: "Analysis | None", cache: Cac
         if len(members) > 1:
             keepers[members] = keeper
 
-    times = bursts.capture_times(collection)
     successive = bursts.successive(collection, times, np.unique(keepers))
-    proposed += [successive, *_by_sources(analysis, keepers)]
+    proposed += [successive, _by_source(analysis, keepers)]
     pairs = distinct(keepers[np.concatenate(proposed)])
     judge = _Judge(collection, sketches, cache, progress)
     with threadpool_limits(1, user_api="blas"):
@@ -84,7 +109,7 @@ def find_repeats(collection: Collection, analysis: "Analysis | None", cache: Cac
     repeated = [members for members in copies.values() if len(members) > 1]
     links = [(first, other) for first, *others in (*repeated, *frames) for other in others]
     related = components([*links, *judge.confirmed()], count)
-    return Repeats(_ordered(repeated), _ordered(variants), _ordered(frames), changes, related)
+    return [repeated, variants, frames, [*changes.items()], [each.tolist() for each in related]]
 
 
 class _Judge:
@@ -121,17 +146,19 @@ class _Judge:
         return None
 
 
-def _by_sources(analysis: "Analysis | None", keepers: Indices) -> Iterable[Pairs]:
-    if analysis is None:
-        return
-    for name in [name for name in PROPOSERS if name in analysis.sources][:1]:
-        depth, least = PROPOSERS[name]
-        lists = analysis.neighbours(name)[:, : 8 * depth]
-        others = (lists >= 0) & (keepers[lists] != keepers[:, None])  # its own copies would crowd the rest out
-        others &= others.cumsum(axis=1) <= depth
-        others[:, 0] = True
-        pairs = pairs_of(np.where(others, lists, -1))
-        yield pairs if least is None else pairs[cosines(analysis.view(name), pairs) >= least]
+def _proposer(analysis: "Analysis | None") -> str:
+    return next((name for name in PROPOSERS if analysis and name in analysis.sources), "")
+
+
+def _by_source(analysis: "Analysis | None", keepers: Indices) -> Pairs:
+    if not analysis or not (name := _proposer(analysis)):
+        return np.zeros((0, 2), np.int32)
+    lists = analysis.neighbours(name)[:, : 8 * PROPOSED]
+    others = (lists >= 0) & (keepers[lists] != keepers[:, None])  # its own copies would crowd the rest out
+    others &= others.cumsum(axis=1) <= PROPOSED
+    others[:, 0] = True
+    pairs, least = pairs_of(np.where(others, lists, -1)), PROPOSERS[name]
+    return pairs if least is None else pairs[cosines(analysis.view(name), pairs) >= least]
 
 
 def _alike(successive: Pairs, placements: list[Placement], analysis: "Analysis | None") -> list[tuple[int, int]]:

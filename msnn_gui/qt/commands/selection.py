@@ -148,9 +148,9 @@ class SelectionCommands(QObject):
         ]
         fill(self.menu, [*entries, None, *self._for_either, self.locate, None])
         for changed in (session.selection_changed, session.changed):
-            changed.connect(self._enable)
+            changed.connect(self.enable)
         session.menu_requested.connect(self._pop_up)
-        self._enable()
+        self.enable()
 
     def add(
         self, action: QAction, about: Literal["images", "clusters", "either"], applies: Callable[[], object]
@@ -159,7 +159,7 @@ class SelectionCommands(QObject):
         {"images": self._for_images, "clusters": self._for_clusters, "either": self._for_either}[about].append(action)
         self._added[action] = applies
         self.menu.addAction(action)
-        self._enable()
+        self.enable()
 
     def _look_inside(self) -> None:
         groups = self._session.selected_groups
@@ -178,7 +178,7 @@ class SelectionCommands(QObject):
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(point)
 
-    def _enable(self) -> None:
+    def enable(self) -> None:
         session, project = self._session, self._session.project
         arrangement, groups, images = session.arrangement, session.selected_groups, session.selection
         undo_label, redo_label = (project.undo_label, project.redo_label) if project else ("", "")

@@ -1,5 +1,3 @@
-import shutil
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -7,18 +5,15 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from msnn_gui.clustering.result import Clustering
-from msnn_gui.collection.opening import open_collection
-from msnn_gui.progress import Progress
 from msnn_gui.qt.panels.why_cluster import WhyCluster
 from msnn_gui.qt.panels.why_image import WhyImage
 from msnn_gui.qt.tabs.map import MapPanel
 from msnn_gui.qt.tabs.map_canvas import PICTURES_FROM
 from msnn_gui.qt.tabs.overview import HeatMap
-from msnn_gui.qt.tabs.review.tab import IDENTICAL, NOWHERE, ODD, ReviewPanel
 from msnn_gui.workspace.result import Result
 
 LEFT = Qt.MouseButton.LeftButton
-PANELS = [WhyCluster, WhyImage, HeatMap, MapPanel, ReviewPanel]
+PANELS = [WhyCluster, WhyImage, HeatMap, MapPanel]
 
 
 def test_why_cluster_follows_the_selection(shown, settle, session):
@@ -83,41 +78,6 @@ def test_the_map_shows_pictures_when_near_and_answers_clicks_and_keys(qtbot, sho
     colour = view.grab().toImage().pixelColor(spot)
     assert colour.red() > 2 * colour.blue()  # an apple, on its cluster's blue tile
     assert "a00.png" in view.tip_at(spot)
-
-
-def test_review_lists_copies_and_sets_the_extras_aside(qtbot, shown, session, themed, tmp_path, monkeypatch):
-    folder = shutil.copytree(themed.collection.folder, tmp_path / "photos")
-    shutil.copy(folder / "a03.png", folder / "o19.png")
-    session.show(replace(session.result, collection=open_collection(folder, themed.cache, Progress())))
-    panel = shown(ReviewPanel(session))
-    assert panel.kind is IDENTICAL and panel.tabs[IDENTICAL].text() == "Identical · 1"
-    qtbot.mouseClick(panel.table.viewport(), LEFT, pos=panel.table.visualRect(panel.model.index(0, 0)).center())
-    assert session.selection.tolist() == [3]
-    asked = []
-    monkeypatch.setattr(session, "edit_clusters", lambda title, operation: asked.append(operation))
-    qtbot.mouseClick(panel.aside_button, LEFT)
-    assert asked[0](session.arrangement).removed.tolist() == [59]
-    qtbot.mouseClick(panel.tabs[NOWHERE], LEFT)
-    assert panel.model.images_in(0).tolist() == [59]
-
-
-def test_review_shows_the_quick_lists_while_pictures_are_compared(qtbot, session, monkeypatch):
-    def never_done(collection, cache, progress):
-        while True:
-            progress.check()
-            time.sleep(0.01)
-
-    monkeypatch.setattr("msnn_gui.explore.duplicates.find_duplicates", never_done)
-    doubtful = [np.array([5, 6, 7], np.int32), np.array([30, 31, 32], np.int32)]
-    monkeypatch.setattr("msnn_gui.explore.odd_captions.odd_captions", lambda *_: doubtful)
-    qtbot.addWidget(panel := ReviewPanel(session))
-    panel.show()
-    qtbot.waitUntil(lambda: ODD in panel.findings)
-    assert panel.job.busy and IDENTICAL in panel.findings
-    panel.job.cancel()
-    qtbot.mouseClick(panel.tabs[ODD], LEFT)
-    qtbot.mouseClick(panel.check_button, LEFT)
-    assert session.selection.tolist() == [5, 30]
 
 
 @pytest.mark.parametrize("kind", PANELS)

@@ -1,0 +1,1 @@
+"""A review of the open folder, with what the person has decided about its findings."""
