@@ -17,7 +17,7 @@ def blobs(labels, noise=0.7):
 @pytest.fixture(scope="module")
 def features():
     histograms = RANDOM.dirichlet(np.ones(12), 360) + np.eye(12)[COLOUR]
-    return Features([blobs(KIND), View(histograms, "l1")], [1, 0.1])
+    return Features([blobs(KIND), View(histograms, "l1")])
 
 
 def some(labels, label, count=5):
@@ -49,13 +49,18 @@ def test_a_rejection_holds_and_teaches(features):
 
 def test_an_item_may_have_several_classes(features):
     wide = np.concatenate([some(KIND, 0), some(KIND, 1)])
-    chances = Classifier(features, [Examples(wide), Examples(some(KIND, 0)), Examples(some(KIND, 2))]).confidences()
-    assert [(np.median(chances[each == KIND], axis=0) > 0.5).tolist() for each in range(4)] == [
-        [True, True, False],
-        [True, False, False],
-        [False, False, True],
-        [False, False, False],
-    ]
+    classes = [Examples(wide), Examples(some(KIND, 0)), Examples(some(KIND, 2))]
+    proposals = Classifier(features, classes).proposals(exclusive=False)
+    assert [np.flatnonzero(np.bincount(KIND[items]) > 30).tolist() for items, _ in proposals] == [[0, 1], [0], [2]]
+    for (items, confidence), each in zip(proposals, classes, strict=True):
+        assert not np.isin(items, each.members).any() and (np.diff(confidence) <= 0).all() and confidence[-1] >= 0.5
+
+
+def test_nothing_is_proposed_from_nothing(features):
+    for count in (1, 2):
+        classifier = Classifier(features, [Examples(some(KIND, 0, 0))] * count)
+        assert not any(len(items) for exclusive in (True, False) for items, _ in classifier.proposals(exclusive))
+        assert len(classifier.questions(3)) == 3
 
 
 def test_hints_stand_in_for_examples_and_give_way_to_them(features):

@@ -18,20 +18,16 @@ SAMPLE = 3000  # items that stand for the whole collection
 WIDE, NARROW = 112, 20  # columns for an embedding, and for a histogram
 LANDMARKS = 256
 NEIGHBOURS = 7
+PRIORS = {"cosine": 1.0, "words": 0.5, "l2": 0.3, "l1": 0.1}  # a source's weight before any example, by its kind
 SMOOTHING, SMOOTHING_STEPS = 0.6, 3
 
 
 class Features:
-    """Each source's principal components, of unit length. Embeddings are averaged with those of neighbours.
+    """Each source's principal components, of unit length. Embeddings are averaged with those of neighbours."""
 
-    `priors` are the sources' weights before any example is seen.
-    """
-
-    def __init__(
-        self, views: Sequence[View], priors: Sequence[float] | None = None, progress: Progress | None = None
-    ) -> None:
+    def __init__(self, views: Sequence[View], progress: Progress | None = None) -> None:
         progress, count = progress or Progress(), len(views[0])
-        self.priors = np.ones(len(views)) if priors is None else np.array(priors, float)
+        self.priors = np.array([PRIORS["words" if view.is_sparse else view.metric] for view in views])
         self.priors /= self.priors.sum()
         self.sample: Indices = np.random.default_rng(0).permutation(count)[:SAMPLE].astype(np.int32)
         blocks = []

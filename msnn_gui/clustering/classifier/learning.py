@@ -25,7 +25,9 @@ SAMPLE_WORTH, ANSWER_WORTH = 1000, 5.0  # the weight there of the whole sample, 
 SELF_SHARE = 0.85  # of self-training in the choice between classes
 SPREADS, OF_TYPICAL, LOWEST_BAR, FIRST_BAR = 0.7, 0.72, 0.15, 0.3  # see `_bar`
 HINT_WEIGHT = 0.5  # before examples say otherwise
-SEEDS = 5
+SEEDS, HINTED_BAR = 10, 0.4  # for a class that has only a hint
+SURE = 0.5  # the confidence below which an item may well have none of the classes
+CHUNK = 8192
 MOST_DOUBTFUL = 300  # the items that questions are chosen from
 
 
@@ -67,13 +69,14 @@ class Classifier:
         columns = np.hstack([self._likeness, SELF_SHARE * self._choice + (1 - SELF_SHARE) * self._beside_hints])
         likeness, choice = np.hsplit(self._features.rows[items] @ (columns * self._scale[:, None]), 2)
         hints = self._hints(items)
-        likeness = np.where(self._is_real, likeness, (1 - HINT_WEIGHT) * likeness + HINT_WEIGHT * hints)
+        hinted = (1 - HINT_WEIGHT) * likeness + HINT_WEIGHT * hints + np.float32(self._bar - HINTED_BAR)
+        likeness = np.where(self._is_real, likeness, hinted)
         return likeness, choice + (1 - SELF_SHARE) * self._hint_weight * hints
 
     def best(self) -> tuple[Indices, Floats]:
-        """Each item's class if it can have but one, and the confidence. Below a half, it may well have none."""
+        """Each item's class if it can have but one, and the confidence."""
         best, confidence = np.zeros(len(self._features), np.int32), np.zeros(len(self._features), np.float32)
-        for start, stop in spans(len(best), 8192):
+        for start, stop in spans(len(best), CHUNK):
             likeness, choice = self._allowed(start, stop)
             best[start:stop] = choice.argmax(axis=1)
             share = _softmax(SHARPNESS * choice).max(axis=1)
@@ -82,12 +85,22 @@ class Classifier:
             best[each.members], confidence[each.members] = position, 1
         return best, confidence
 
-    def confidences(self) -> Floats:
-        """Items × classes, where an item may have several: any class that it is nearly as like as its best."""
-        likeness, choice = self._allowed(0, len(self._features))
-        lead = (likeness - likeness.max(axis=1, keepdims=True) / 2) * np.float32(SHARPNESS)
-        is_best = choice == choice.max(axis=1, keepdims=True)
-        return np.minimum(self._chance(likeness), np.where(is_best, 1, _sigmoid(lead - 2)))
+    def proposals(self, exclusive: bool) -> list[tuple[Indices, Floats]]:
+        """For each class, the items that are surely in it and are not yet examples, surest first, and how sure.
+
+        Unless classes are `exclusive`, an item also gets any class that it is nearly as like as its best.
+        """
+        if exclusive:
+            classes, confidence = self.best()
+            confidence[np.concatenate([each.members for each in self._classes])] = 0
+            items = np.flatnonzero(confidence >= SURE)
+            classes, confidence = classes[items], confidence[items]
+        else:
+            found = [self._several(start, stop) for start, stop in spans(len(self._features), CHUNK)]
+            items, classes, confidence = map(np.concatenate, zip(*found, strict=True))
+        order = np.lexsort((-confidence, classes))
+        parts = np.split(order, np.searchsorted(classes[order], np.arange(1, len(self._classes))))
+        return [(items[part].astype(np.int32), confidence[part]) for part in parts]
 
     def questions(self, count: int, among: Indices | None = None) -> Indices:
         """The items whose answers would teach the most: those that most reduce the variance at doubtful items."""
@@ -123,6 +136,16 @@ class Classifier:
             rejected = each.rejected[(each.rejected >= start) & (each.rejected < stop)] - start
             likeness[rejected, position] = choice[rejected, position] = -1
         return likeness, choice
+
+    def _several(self, start: int, stop: int) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+        likeness, choice = self._allowed(start, stop)
+        is_best = choice == choice.max(axis=1, keepdims=True)
+        lead = SHARPNESS * (likeness - likeness.max(axis=1, keepdims=True) / 2)
+        for position, each in enumerate(self._classes):
+            likeness[each.members[(each.members >= start) & (each.members < stop)] - start, position] = -1
+        items, classes = np.nonzero((likeness >= self._bar) & (is_best | (lead >= 2)))
+        share = np.where(is_best[items, classes], 1, _sigmoid(lead[items, classes] - 2))
+        return items + start, classes, np.minimum(self._chance(likeness[items, classes]), share)
 
     def _chance(self, likeness: Floats) -> Floats:
         return _sigmoid((likeness - np.float32(self._bar)) * np.float32(8))

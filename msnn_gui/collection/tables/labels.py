@@ -14,18 +14,24 @@ _HEADINGS = ("label", "labels", "class", "class name", "category", "scene", "clu
 
 
 def read_labels(path: Path, collection: Collection) -> list[str]:
-    """A label for each image, empty where the table gives none. Labels that differ only in case are one label."""
+    """A label for each image, empty where the table gives none."""
+    labels = read_all_labels(path, collection)
+    for picture, given in zip(collection.pictures, labels, strict=True):
+        if len(given) > 1:
+            raise BadFile(path, f"{picture.file} is labelled both {given[0]!r} and {given[1]!r}")
+    return ["".join(given) for given in labels]
+
+
+def read_all_labels(path: Path, collection: Collection) -> list[list[str]]:
+    """An image may have several rows. Labels that differ only in case are one label."""
     files = [picture.file for picture in collection.pictures]
     table = KeyedTable.of(path, read_table(path), NameMatcher(collection.folder, files, path.parent))
     column = _label_column(table)
-    labels = [""] * len(files)
+    labels: list[list[str]] = [[] for _ in files]
     spellings: dict[str, str] = {}
     for image, rows in table.by_image(path.name, Progress())[0].items():
         written = [tidy(cell(row, column)) for row in rows]
-        given = sorted({spellings.setdefault(label.casefold(), label) for label in written if label})
-        if len(given) > 1:
-            raise BadFile(path, f"{files[image]} is labelled both {given[0]!r} and {given[1]!r}")
-        labels[image] = "".join(given)
+        labels[image] = sorted({spellings.setdefault(label.casefold(), label) for label in written if label})
     return labels
 
 

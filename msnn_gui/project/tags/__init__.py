@@ -1,0 +1,1 @@
+"""Tags and stars: what the person says about images, and the suggestions that are learnt from it."""
