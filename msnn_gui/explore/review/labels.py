@@ -19,11 +19,13 @@ from msnn_gui.progress import Progress, spans
 if TYPE_CHECKING:
     from msnn_gui.pipeline import Analysis
 
-LEARNED = ("subject", "concept")
-HISTOGRAMS = ("hsv", "rgb", "hough", "edges", "fourier")
+LEARNED = {"subject": 1, "concept": 1}  # with their weights
+HISTOGRAMS = {"hsv": 3, "rgb": 3, "hough": 1, "edges": 1, "fourier": 1}
+WEIGHTS = LEARNED | HISTOGRAMS
 LANDMARKS = 1200  # images that the kernel is measured against, so that time grows in line with the rest
 SHARP = 2.0  # how quickly the kernel falls with distance
 RIDGE = 0.5
+LISTED = 0.4  # the least chance of being wrong
 TWIN_COSINE = 0.98
 LEARNABLE = 0.6  # the share of an average class that its pictures must give away
 LOOK_ALIKES = 4
@@ -58,7 +60,7 @@ def wrong_labels(
     if only_if_learnable and np.mean(np.bincount(classes, agreed) / np.bincount(classes)) < LEARNABLE:
         return None
     found = []
-    for at in np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts > 0.5)]:
+    for at in np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts > LISTED)]:
         image, suggested = int(images[at]), names[suggestions[at]]
         near = neighbours[image, 1:30][neighbours[image, 1:30] >= 0]
         near = near[np.argsort(texts[near] != suggested, kind="stable")][:LOOK_ALIKES]
@@ -68,7 +70,8 @@ def wrong_labels(
 
 def picture_vectors(analysis: "Analysis", images: Indices | slice = slice(None)) -> Floats:
     """What the pictures show, by the learned sources or else by the histograms."""
-    return joined([analysis.view(name).rows[images] for name in _sources(analysis)])
+    names = _sources(analysis)
+    return joined([analysis.view(name).rows[images] for name in names], [WEIGHTS[name] for name in names])
 
 
 def _sources(analysis: "Analysis") -> list[str]:
@@ -76,10 +79,14 @@ def _sources(analysis: "Analysis") -> list[str]:
     return learned or simple
 
 
-def joined(blocks: Sequence[Floats]) -> Floats:
-    """Centred, with each source counting alike, and of unit length."""
-    centred = [np.nan_to_num(block - np.nanmean(block, axis=0)) for block in blocks]
-    return np.hstack([b / (len(blocks) ** 0.5 * np.linalg.norm(b, axis=1, keepdims=True) + 1e-9) for b in centred])
+def joined(blocks: Sequence[Floats], weights: Sequence[float]) -> Floats:
+    """Centred, and of unit length."""
+    parts = []
+    for block, weight in zip(blocks, weights, strict=True):
+        centred = np.nan_to_num(block - np.nanmean(block, axis=0), copy=False)
+        centred *= (weight / sum(weights)) ** 0.5 / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9)
+        parts.append(centred)
+    return np.hstack(parts)
 
 
 def _twins(vectors: Floats, images: Indices, neighbours: Indices) -> np.ndarray:
@@ -160,7 +167,8 @@ def _calibration(scores: Floats, classes: np.ndarray) -> tuple[float, float]:
 
     def surprise(values: np.ndarray) -> float:
         own, noise = 1 / np.exp(np.minimum(np.exp(values[0]) * gaps, 60)).sum(axis=1), special.expit(values[1])
-        return float(-np.log((1 - noise) * own + noise * (1 - own) / (scores.shape[1] - 1)).sum())
+        prior = np.log(noise) + 30 * np.log1p(-noise)  # about one in thirty, for folders too small to tell
+        return float(-np.log((1 - noise) * own + noise * (1 - own) / (scores.shape[1] - 1)).sum() - prior)
 
     best = optimize.minimize(surprise, (2.3, -3), method="L-BFGS-B", bounds=((0, 3.7), (-7, -0.5))).x
     return float(np.exp(best[0])), float(special.expit(best[1]))

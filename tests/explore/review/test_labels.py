@@ -13,7 +13,7 @@ def blobs(count, kinds):
     random = np.random.default_rng(0)
     classes = random.integers(kinds, size=count)
     vectors = random.normal(size=(kinds, 24))[classes] + random.normal(0, 0.4, (count, 24))
-    return labels.joined([vectors.astype(np.float32)]), classes
+    return labels.joined([vectors.astype(np.float32)], [1]), classes
 
 
 def test_the_closed_form_is_a_fit_without_each_item():
