@@ -1,6 +1,6 @@
 """The Python API, which the command is thin over."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -16,6 +16,8 @@ from msnn_gui.progress import Progress
 from msnn_gui.project.arrangement import Focus
 from msnn_gui.project.edits import Edits
 from msnn_gui.project.settings import Settings
+from msnn_gui.project.tags.sorting import Sorted
+from msnn_gui.workspace import tagging
 from msnn_gui.workspace.filter import Filter, Term
 from msnn_gui.workspace.request import Request
 from msnn_gui.workspace.result import Result
@@ -72,6 +74,7 @@ class Workspace:
         settings = Settings(captions=choice, vector_files=tuple(Path(path).absolute() for path in vectors), **chosen)
         self.progress = progress or Progress()
         self.runner = Runner()
+        self.tags = tagging.Tagging(self)
         file = Path(project) if project else None
         self.runner.open(Request(Path(folder), settings, saved=edits and not file, project_file=file))
         self.where(*([where] if isinstance(where, str) else where))
@@ -162,6 +165,18 @@ class Workspace:
             fields = collection.fields.of(image).items()
             records.append(record | {f"{name} (field)" if name in record else name: value for name, value in fields})
         return records
+
+    def sort(self, examples: tagging.Examples | None = None, categories: Sequence[str] = ()) -> list[Sorted]:
+        """Each image's category. `examples` is a `file,label` table, or files by category. Nothing is saved."""
+        return tagging.sort(self, examples, categories)
+
+    def correct_captions(self, captions: Mapping[str, str | None]) -> None:
+        """By file. None brings back the files' own caption."""
+        tagging.correct_captions(self, captions)
+
+    def replace_in_captions(self, old: str, new: str, match_case: bool = False, whole_words: bool = False) -> int:
+        """Among the images that pass the filter. Returns how many captions changed."""
+        return tagging.replace_in_captions(self, old, new, match_case, whole_words)
 
     def export(
         self,
