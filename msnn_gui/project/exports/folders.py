@@ -101,7 +101,7 @@ def _hard_link(original: Path, path: Path) -> None:
 _OPTIONS = ("by", "nest", "best_only")
 COPIES = Format(
     "folders",
-    "Folders of copies",
+    "Copies",
     "Captions, sidecars and RAW files go with their images. Your originals stay where they are.",
     "",
     partial(plan, shutil.copy2),
@@ -109,7 +109,7 @@ COPIES = Format(
 )
 LINKS = Format(
     "links",
-    "Folders of links",
+    "Links",
     "Symbolic links take no space, but break if the originals move. Editing one edits the original."
     + (" Windows allows them only in Developer Mode." if os.name == "nt" else ""),
     "",
@@ -118,7 +118,7 @@ LINKS = Format(
 )
 HARD_LINKS = Format(
     "hardlinks",
-    "Folders of hard links",
+    "Hard links",
     "Second names for the originals, on the same drive. They take no space, and editing one edits the original.",
     "",
     partial(plan, _hard_link),

@@ -77,7 +77,7 @@ class ExportDialog(QDialog):
         self._form = framed(
             column(
                 *(label("Export", "heading"), self.scope, 8),
-                *(choices, self._description, self.options, None),
+                *(choices, self._description, self.options, 6, None),
                 *(label("To", "heading"), row(self.destination, browse)),
             )
         )

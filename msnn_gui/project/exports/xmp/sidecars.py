@@ -102,7 +102,8 @@ _OPTIONS = ("tags_only", "nest", "best_only")
 DIGIKAM = Format(
     "xmp",
     "Keywords for digiKam",
-    "Adds keywords, stars and corrected captions to sidecars named like photo.jpg.xmp. darktable reads them too.",
+    "Adds keywords, stars and corrected captions to sidecars named like photo.jpg.xmp, and keeps all else that "
+    "they hold. darktable reads them too.",
     "",
     partial(plan, True),
     _OPTIONS,
