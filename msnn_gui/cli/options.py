@@ -34,7 +34,7 @@ def add_folder_arguments(parser: ArgumentParser) -> None:
         "--caption-column", metavar="NAME", action="append", default=[], help="a column of captions; may be repeated"
     )
     group.add_argument("--names-as-text", action="store_true", help="add the words of file and folder names")
-    group.add_argument("--no-tables", action="store_true", help="do not look for caption tables in the folder")
+    group.add_argument("--no-tables", action="store_true", help="take no captions or fields from tables in the folder")
 
 
 def opened(arguments: Namespace, progress: Progress, edits: bool = False, **options: Any) -> Workspace:
@@ -60,6 +60,8 @@ def opened(arguments: Namespace, progress: Progress, edits: bool = False, **opti
     notes = [f"{report.summary(len(collection.pictures))}."]
     notes += _first_few([f"Skipped {s.file}: {s.reason}." for s in collection.skipped], len(collection.skipped))
     notes += _first_few([f"Caption not used: {row}." for row in report.unmatched], report.unmatched_count)
+    unread = [f"Value not read in {file}: {problem}." for file, problem in collection.unread_values(_PROBLEMS_SHOWN)]
+    notes += _first_few(unread, collection.fields.flaw_count)
     print(*notes, *filter(None, [cache.trouble]), sep="\n", file=sys.stderr)
     if result.matches:
         print(f"{len(result.matches.images):,} images match --where.", file=sys.stderr)

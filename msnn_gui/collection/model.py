@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from msnn_gui.collection.fields.table import FieldTable
@@ -90,6 +91,14 @@ class Collection:
     def companions(self, image: int) -> list[str]:
         """Its sidecars, RAW file and live-photo video, relative to the folder. Two images may share one."""
         return self.attached.get(self.pictures[image].file, [])
+
+    def unread_values(self, most: int) -> list[tuple[str, str]]:
+        """A file and a sentence for the first values that could not be read in full."""
+        flaws = ((image, field.name, flaw) for field in self.fields.flawed for image, flaw in field.flaws.items())
+        return [
+            (self.pictures[image].file, f"{name} “{flaw.written[:80]}”: {flaw.reason}")
+            for image, name, flaw in islice(flaws, most)
+        ]
 
     def with_captions(self, captions: Mapping[int, str]) -> "Collection":
         if not captions:

@@ -14,7 +14,6 @@ from msnn_gui.clustering.result import Indices
 from msnn_gui.collection.fields.dates import DAY, BadDate, parse_date, span_in_words
 from msnn_gui.collection.fields.table import Field, FieldTable, Mask, Value
 
-_UNTELLING = ("latitude", "longitude", "file size")
 _BY = re.compile(r"creator|artist|author|photographer|painter|maker|by.?line", re.IGNORECASE)
 _LEAST_EXCESS = 0.3
 _LEAST_SURPRISE = 9.0  # nats: about one chance in 10,000, since many values of many fields are tried
@@ -50,7 +49,7 @@ def telling_fields(table: FieldTable) -> list[Field]:
     return [
         field
         for field in table
-        if field.name not in _UNTELLING
+        if field.name not in ("file size", *table.coordinates)
         and (len(field.values) > 1 or len(field.images) < field.size)
         and (field.is_ordered or 2 * len(field.values) <= len(field.images))
     ]
@@ -61,6 +60,7 @@ def distinctions(table: FieldTable, images: Indices) -> list[Distinction]:
     found = [one for field in telling_fields(table) if (one := distinction(field, images))]
     if any(one.field == "place" for one in found):
         found = [one for one in found if one.field != "country"]
+    found = list({(one.words, one.share, one.elsewhere): one for one in reversed(found)}.values())  # twin fields
     return sorted(found, key=lambda one: -one.excess)
 
 
@@ -71,8 +71,13 @@ def distinction(field: Field, images: Indices) -> Distinction | None:
         return None
     if field.is_ordered:
         running = np.cumsum(counts)
-        first, last = codes[np.searchsorted(running, [0.05 * running[-1] + 1e-9, 0.95 * running[-1]])]
-        inside, total = counts[(codes >= first) & (codes <= last)].sum(), field.totals[first : last + 1].sum()
+        # All of the set's values, or all but the outliers if that tells more.
+        firsts = np.searchsorted(running, [1, 0.05 * running[-1] + 1e-9])
+        lasts = np.searchsorted(running, [running[-1], 0.95 * running[-1]])
+        insides = running[lasts] - running[firsts] + counts[firsts]
+        totals = [field.totals[codes[a] : codes[b] + 1].sum() for a, b in zip(firsts, lasts, strict=True)]
+        best = np.argmax(insides / len(images) - (totals - insides) / others)
+        first, last, inside, total = codes[firsts[best]], codes[lasts[best]], insides[best], totals[best]
         low, high = field.bounds[first, 0], field.bounds[first : last + 1, 1].max()
         words, value, bounds = field.range_in_words(low, high), None, (float(low), float(high))
     else:

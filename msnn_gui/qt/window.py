@@ -31,6 +31,7 @@ USUAL_SIZE = QSize(1440, 900)
 # Modules below msnn_gui.qt, each with an `install(window)` that adds its parts.
 FEATURES = [
     "features.review",
+    "features.fields",
 ]
 
 

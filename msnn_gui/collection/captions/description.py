@@ -45,7 +45,7 @@ def merged(accounts: Iterable[Metadata]) -> Metadata:
     """Each field comes from the first account that has it."""
     said: Metadata = {}
     for account in accounts:
-        clean = {key: value for key, given in account.items() if given and (value := _cleaned(key, given))}
+        clean: Metadata = {key: value for key, given in account.items() if given and (value := _cleaned(key, given))}
         position = [clean.get(key, "") for key in ("latitude", "longitude")]
         if "latitude" in said or not all(position) or not "".join(position).strip("0.,- NSEW"):  # 0, 0 is for "unknown"
             clean = {key: value for key, value in clean.items() if key not in ("latitude", "longitude")}

@@ -50,11 +50,12 @@ def read_xmp(packet: str) -> Metadata:
         return [word for word in properties.get(name, ()) if word not in properties.get("own:Keywords", ())]
 
     said: Metadata = {key: first(names) for key, names in _PROPERTIES.items()}
-    leaves = [path.rpartition(mark)[2] for name, mark in _HIERARCHIES.items() for path in theirs(name)]
+    paths = [path.split(mark) for name, mark in _HIERARCHIES.items() for path in theirs(name)]
     if said["description"] == first("own:Caption"):  # a caption that was corrected here, and then exported
         said["caption"] = said["description"]
     return said | {
-        "keywords": theirs("dc:subject") or leaves,
+        "keywords": theirs("dc:subject") or [path[-1] for path in paths],
+        "keyword paths": ["|".join(path) for path in paths if len(path) > 1],
         "people": properties.get("iptc:PersonInImage", []),
         "creator": "; ".join(properties.get("dc:creator", ())),
         "camera": camera_name(first("tiff:Make"), first("tiff:Model")),

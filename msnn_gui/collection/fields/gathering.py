@@ -25,6 +25,7 @@ Column = dict[int, str | list[str]]  # by image
 
 _CAPTION_PARTS = ("caption", "title", "description", "note", "comment", "make")
 _TEXTS = ("camera", "lens", "creator", "rights")
+_LISTS = ("keywords", "keyword paths", "people")
 _FIRST = ("folder", "taken", "place", "country")
 _LIMITS = {"latitude": 90, "longitude": 180}
 _TYPES = {"JPG": "JPEG", "JPE": "JPEG", "JFIF": "JPEG", "TIF": "TIFF", "HEIF": "HEIC", "HIF": "HEIC"}
@@ -66,6 +67,8 @@ def _field(name: str, size: int, column: Column, decimal: str | None) -> Field:
         return typed(name, "date", size, texts, date_reader(list(set(texts.values()))))
     if name in _LIMITS:
         return typed(name, "number", size, texts, degree_reader(_LIMITS[name]))
+    if name in _LISTS and all(isinstance(value, list) for value in column.values()):
+        return Field.of(name, "list", size, column)
     return Field.of(name, "text", size, texts) if name in _TEXTS else inferred(name, size, column, decimal)
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from msnn_gui.collection.fields.dates import DAY, BadDate, Date, moment, parse_date, span_in_words
 from msnn_gui.collection.fields.numbers import decimal_mark, parse_number
+from msnn_gui.collection.tables.headings import meaning_of
 from msnn_gui.errors import UserError
 
 Kind = Literal["text", "number", "date", "place", "list"]
@@ -92,6 +93,18 @@ class Field:
             return span_in_words(low, high + 1)
         return " to ".join(dict.fromkeys(map(self.number_in_words, (low, high))))
 
+    def end_in_words(self, number: float) -> str:
+        """For an end of an axis: no finer than the whole field calls for."""
+        if self.kind == "number":
+            return self.number_in_words(number)
+        is_long = self.bounds.max() - self.bounds.min() > 360 * DAY
+        words = span_in_words(number, number + 1)
+        return words.split(" ", 2)[-1] if is_long and not words.endswith("BC") else words
+
+    @cached_property
+    def code_of(self) -> dict[Value, int]:
+        return {value: code for code, value in enumerate(self.values)}
+
     @cached_property
     def ranks(self) -> NDArray[np.int32]:
         """For sorting: the position in `values` of each image's first value, or `len(values)` if it has none."""
@@ -120,8 +133,9 @@ class Field:
 
     def having(self, wanted: Iterable[Value]) -> Mask:
         """The images with any of these exact values."""
-        chosen = set(wanted)
-        return self.with_codes(np.fromiter((value in chosen for value in self.values), bool, len(self.values)))
+        chosen = np.zeros(len(self.values), bool)
+        chosen[[self.code_of[value] for value in wanted if value in self.code_of]] = True
+        return self.with_codes(chosen)
 
     def between(self, low: float, high: float) -> Mask:
         """Both ends are included. A date that spans a period counts where its middle falls."""
@@ -132,16 +146,24 @@ class Field:
         if not written:
             return self.ranks == len(self.values) if self.name != "folder" else self.having([""])
         if self.is_ordered:
-            low, dots, high = (part.strip() for part in written.partition(".."))
-            least, most = self._bound(low, 0), self._bound(high if dots else low, 1)
-            if least > most:
-                raise UserError(f"The range {written} for {self.name} runs backwards.")
-            return self.between(least, most) | self.having([written])
+            is_as_written = self.kind == "date" and written in self.code_of and not written[:4].isdigit()
+            return self.having([written]) if is_as_written else self.between(*self.range_of(written))
         wanted = self._spellings(written)[0]
         mask = self.with_codes(np.array([wanted in self._spellings(str(value)) for value in self.values], bool))
         if ".." in written and not mask.any():
             raise UserError(f"The field {self.name} holds text, such as {self.values[-1]!r}, so it takes no range.")
         return mask
+
+    def range_of(self, written: str) -> tuple[float, float]:
+        """A date stands for all of its year, month or day. An end that is left out is the field's own."""
+        low, dots, high = (part.strip() for part in written.partition(".."))
+        least, most = self._bound(low, 0), self._bound(high if dots else low, 1)
+        if least > most:
+            raise UserError(f"The range {written} for {self.name} runs backwards.")
+        return (
+            least if low else min(self.bounds.min(), most),
+            most if high or not dots else max(self.bounds.max(), least),
+        )
 
     def _spellings(self, value: str) -> list[str]:
         """A folder answers to each folder above it, and a place to its town and its country."""
@@ -213,6 +235,11 @@ class FieldTable:
         dates = [field for field in self if field.kind == "date"]
         return max(dates, key=lambda field: len(field.images) * (2 if field.name == "taken" else 1), default=None)
 
+    @cached_property
+    def coordinates(self) -> list[str]:
+        """The names of all the fields that give a position, under whatever heading."""
+        return [name for name in self._fields if meaning_of(name) in ("latitude", "longitude", "position")]
+
     def of(self, image: int) -> dict[str, Any]:
         return {name: value for name, field in self._fields.items() if (value := field.value(image)) is not None}
 
@@ -224,9 +251,9 @@ class FieldTable:
             raise UserError(f"Write a condition as FIELD=VALUE or FIELD=LOW..HIGH, not {condition!r}.")
         return self[name].matching(condition[len(name) + 1 :].strip())
 
-    def problems(self) -> list[tuple[int, str, Flaw]]:
-        """Image, field and flaw, for every value that could not be read in full."""
-        return [(image, field.name, flaw) for field in self.flawed for image, flaw in field.flaws.items()]
+    @property
+    def flaw_count(self) -> int:
+        return sum(len(field.flaws) for field in self.flawed)
 
 
 def _natural(text: str) -> tuple[str, str]:

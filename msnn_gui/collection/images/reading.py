@@ -94,8 +94,8 @@ def _read(listing: Listing, cache: Cache, file: str) -> _Read:
             if record := cache.get(_BY_DIGEST, digest):
                 return _Read(record)
             decoded = decode_contents(data, path, thumbnails.SIDE)
-            record = f"{digest} {decoded.width} {decoded.height} {json.dumps(decoded.metadata)}"
-            return _Read(record.encode(), thumbnails.encode(decoded.image))
+            facts = f"{digest} {decoded.width} {decoded.height} {json.dumps(decoded.metadata)}"
+            return _Read(facts.encode(), thumbnails.encode(decoded.image))
     except Unreadable as error:
         return _Read(f"! {error.reason}".encode(errors="replace"), lasting=error.lasting)
     except Exception as error:  # no fault in one file may stop the folder

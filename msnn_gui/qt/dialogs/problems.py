@@ -1,4 +1,4 @@
-"""The files that were skipped and the captions that reached no image."""
+"""The files that were skipped, the captions that reached no image, and the values that could not be read."""
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
@@ -7,9 +7,11 @@ from msnn_gui.collection.model import Collection
 from msnn_gui.qt.widgets.basic import EmptyState, button, column, counted, label, row
 from msnn_gui.qt.widgets.rows import Rows, rows_view
 
+MOST_VALUES = 5000
+
 
 def problem_count(collection: Collection) -> int:
-    return len(collection.skipped) + collection.captions.unmatched_count
+    return len(collection.skipped) + collection.captions.unmatched_count + collection.fields.flaw_count
 
 
 class ProblemsPanel(QWidget):
@@ -37,6 +39,9 @@ class ProblemsPanel(QWidget):
             sentences.append(f"{counted(report.unmatched_count, 'caption')} not used.")
             if report.unmatched_count > len(report.unmatched):
                 sentences.append(f"The first {len(report.unmatched):,} are listed.")
+        if collection and (count := collection.fields.flaw_count):
+            rows += [(file, f"Value not read: {problem}") for file, problem in collection.unread_values(MOST_VALUES)]
+            sentences.append(f"{counted(count, 'value')} not read in full.")
         self.rows.show(rows)
         self.summary.setText(" ".join(sentences))
         for part in (self.summary, self.copy_button, self._table):

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QWidget
 from msnn_gui.clustering.methods import METHODS
 from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import button, column, explained, framed, icon_button, label, literal, row, tooltip
-from msnn_gui.sources.catalogue import PRESETS, SOURCES, describe, preset
+from msnn_gui.sources.catalogue import FIELD_PREFIX, PRESETS, SOURCES, describe, preset
 
 WIDEST_TITLE = 100
 OWN_CHOICE = "Your choice"
+NEEDS = {"time": "It needs dates.", "place": "It needs coordinates."}
 
 
 class SourcePanel(QWidget):
@@ -33,10 +34,14 @@ class SourcePanel(QWidget):
             _add_item(self.method, method.title, method.description)
         self.method.activated.connect(lambda position: session.choose(method=list(METHODS)[position]))
         self.add_button = button("Add your own source…", add_source.data(), add_source.trigger, "link")
+        self.fields = explained(QComboBox(), "Add a field", "Let a field, such as a table's column, shape the clusters")
+        self.fields.setPlaceholderText("Add a field…")
+        self.fields.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.fields.activated.connect(self._add_field)
         method_row = row(label("Method", "muted"), self.method)
         method_row.setStretch(1, 1)
         self.details = framed(
-            column(self._grid, row(self.add_button, None), method_row, spacing=4, margins=(0, 2, 4, 2))
+            column(self._grid, self.fields, row(self.add_button, None), method_row, spacing=4, margins=(0, 2, 4, 2))
         )
         self.details.hide()
         self.more = icon_button(
@@ -48,7 +53,17 @@ class SourcePanel(QWidget):
         self.setLayout(column(heading, self.details, spacing=6, margins=(12, 8, 8, 8)))
         for changed in (session.request_changed, session.changed):
             changed.connect(self._show)
+        session.collection_changed.connect(self._list_fields)
         self._show()
+
+    def _list_fields(self) -> None:
+        self.fields.clear()
+        self.fields.addItems(self._session.collection.fields.names if self._session.collection else [])
+
+    def _add_field(self) -> None:
+        sources = dict.fromkeys([*self._session.runner.sources, FIELD_PREFIX + self.fields.currentText()])
+        self.fields.setCurrentIndex(-1)
+        self._session.choose(sources=tuple(sources))
 
     def _disclose(self) -> None:
         self.details.setVisible(self.more.isChecked())
@@ -57,7 +72,10 @@ class SourcePanel(QWidget):
         """Those that are ready, on their way, or can be asked for."""
         analysis, defaults = self._session.analysis, self._session.runner.default_sources
         present = defaults if analysis is None else analysis.sources if analysis.complete else analysis.store.extractors
-        return list(dict.fromkeys([*present, *(name for name, source in SOURCES.items() if not source.default)]))
+        fields = self._session.collection.fields if self._session.collection else None
+        has = {"time": fields and fields.date, "place": fields and "latitude" in fields}
+        optional = (name for name, source in SOURCES.items() if not source.default and has.get(name, True))
+        return list(dict.fromkeys([*present, *optional]))
 
     def _show(self) -> None:
         session, usable = self._session, self._usable()
@@ -72,7 +90,7 @@ class SourcePanel(QWidget):
             source, note = describe(name), ""
             if name not in usable:
                 applies = session.analysis and name in session.analysis.store.extractors
-                note = "Its model is missing." if applies else "It needs captions."
+                note = "Its model is missing." if applies else NEEDS.get(name, "It needs captions.")
             elif not source.default:
                 note = "It is computed when you tick it."
             box.setChecked(name in ticked)

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QStackedWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QStackedWidget
 
 from msnn_gui.clustering.result import Indices
 from msnn_gui.progress import Progress
 from msnn_gui.project.edits import NO_IMAGES, united, without
 from msnn_gui.qt.session import Session
-from msnn_gui.qt.tabs.map_canvas import MapCanvas
+from msnn_gui.qt.tabs.map_canvas import Legend, MapCanvas
 from msnn_gui.qt.widgets.basic import (
     ElidedLabel,
     EmptyState,
@@ -20,6 +20,7 @@ from msnn_gui.qt.widgets.basic import (
     explained,
     framed,
     icon_button,
+    label,
     row,
 )
 from msnn_gui.qt.widgets.panel import ARROWS, Panel
@@ -43,6 +44,11 @@ class MapPanel(Panel):
         self.lasso_button.setCheckable(True)
         self.show_button = button("Show in grid", "List the selection in the Clusters tab", self._show_in_grid, "link")
         self._status = ElidedLabel(HINT, "hint")
+        self.legend = explained(Legend(self.map), "Legend", "What the colours mean")
+        self.colouring = explained(QComboBox(), "Colour by", "Colour the tiles by cluster, or by a field")
+        self.colouring.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.colouring.setMinimumContentsLength(9)
+        self.colouring.activated.connect(self._colour)
         tools = (
             icon_button("minus", "Zoom out", "Zoom out (−)", lambda: self.map.zoom(1 / ZOOM_STEP)),
             icon_button("plus", "Zoom in", "Zoom in (+)", lambda: self.map.zoom(ZOOM_STEP)),
@@ -56,13 +62,27 @@ class MapPanel(Panel):
         self._pages.addWidget(self._empty)
         self._pages.addWidget(self.map)
         bar = row(self.lasso_button, self._status, self.show_button, progress, None, *tools, margins=(8, 5, 8, 5))
-        self.setLayout(column(framed(bar, "strip"), self._pages, spacing=0))
+        key = row(label("Colour by", "muted"), self.colouring, self.legend, margins=(14, 2, 8, 6))
+        key.setStretch(2, 1)
+        self.setLayout(column(framed(bar, "strip"), self._pages, framed(key, "canvas"), spacing=0))
         session.selection_changed.connect(self._describe_selection)
         self._describe_selection()
         self.forget()
 
     def forget(self) -> None:
         self._wait("No map yet")
+        chosen, collection = self.colouring.currentData(), self.session.collection
+        self.colouring.clear()
+        self.colouring.addItem("Cluster")
+        for name in collection.fields.names if collection else ():
+            self.colouring.addItem(name, name)
+        self.colouring.setCurrentIndex(max(self.colouring.findData(chosen), 0))
+        self._colour()
+
+    def _colour(self) -> None:
+        name, collection = self.colouring.currentData(), self.session.collection
+        self.map.colour_by(collection.fields[name] if collection and name else None)
+        self.legend.resizeEvent()
 
     def refresh(self) -> None:
         analysis, scores = self.session.analysis, self.session.scores

@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen, QPolygonF
 
+from msnn_gui.collection.fields.bins import classes_of
+from msnn_gui.collection.fields.table import Field
 from msnn_gui.qt import theme
 from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.panel import CENTRE, Drawing, fill, outline, picture_tip, write
@@ -18,6 +20,8 @@ PICTURES_FROM = 34  # pixels for each cell
 LARGEST_CELL = 240
 MOST_PICTURES = 900  # in one frame
 MOST_NAMES = 40
+MOST_COLOURS = 8
+RAMP = ("#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#fde725")  # viridis
 TILE_SIDES = (48, 96, 160, 256)  # thumbnails are loaded at these only, so that zooming reuses them
 
 
@@ -31,6 +35,9 @@ class MapCanvas(Drawing):
         self.scale, self.centre, self.fitted = 1.0, QPointF(), True
         self.lasso: list[QPointF] = []
         self.names: list[tuple[QRect, Group]] = []  # as last drawn
+        self._field: Field | None = None
+        self._classes = np.zeros(0, int)
+        self.legend: list[str] = []
         self._tiles: tuple[object, QImage, np.ndarray] | None = None
         self._hearts: tuple[Arrangement | None, np.ndarray] = None, np.zeros((0, 2))
         self.setMinimumSize(200, 160)
@@ -40,6 +47,22 @@ class MapCanvas(Drawing):
     def set_mosaic(self, mosaic: "Mosaic | None") -> None:
         self.mosaic, self._tiles, self._hearts, self.names = mosaic, None, (None, np.zeros((0, 2))), []
         self.fit()
+
+    def colour_by(self, field: Field | None) -> None:
+        """With no field, by cluster."""
+        self._field, self.legend = field, []
+        if field:
+            self._classes, self.legend = classes_of(field, len(RAMP) if field.is_ordered else MOST_COLOURS)
+            if (self._classes < 0).any():
+                self.legend.append("None" if field.is_ordered else "Other or none")
+        self.update()
+
+    def class_colours(self) -> list[QColor]:
+        """One for each class, and the last for all other images."""
+        count, rest = self._classes.max() + 1 if self._field else 0, theme.faded(theme.colours().muted, 0.4)
+        if self._field and self._field.is_ordered:
+            return [*(QColor(RAMP[step]) for step in np.linspace(0, len(RAMP) - 1, count).round().astype(int)), rest]
+        return [*map(theme.series_colour, range(count)), rest]
 
     def fit(self) -> None:
         if self.mosaic:
@@ -79,7 +102,10 @@ class MapCanvas(Drawing):
         if group := self.group_at(point):
             return f"{group.name}\nClick to select this cluster, or double-click to zoom in."
         image = self.image_at(QPointF(point))
-        return "" if image is None else picture_tip(self.session, image)
+        if image is None:
+            return ""
+        value = f"{self._field.name}: {self._field.text(image) or 'none'}\n" if self._field else ""
+        return value + picture_tip(self.session, image)
 
     def draw(self, painter: QPainter) -> None:
         colours, mosaic, arrangement = theme.colours(), self.mosaic, self.session.arrangement
@@ -116,16 +142,17 @@ class MapCanvas(Drawing):
     def _coloured(self, mosaic: "Mosaic", arrangement: "Arrangement") -> tuple[QImage, np.ndarray]:
         """One pixel for each cell, and which images stand out: those chosen, or all if there is at most one."""
         session = self.session
-        key = (arrangement, session.selection.tobytes(), session.selected_groups, session.matches, theme.is_dark())
+        chosen = session.selection.tobytes(), session.selected_groups
+        key = (arrangement, chosen, session.matches, self._field, theme.is_dark())
         if self._tiles is None or self._tiles[0] != key:
             lit = np.full(len(mosaic.cells), len(session.selection) < 2 and not session.selected_groups)
             for images in (session.selection, *(group.members for group in session.selected_groups)):
                 lit[images] = True
             if session.matches:
                 lit &= session.matches.mask
-            series = [theme.series_colour(group.id % 89).rgba() for group in arrangement.groups]
-            rgba = np.array([*series, theme.faded(theme.colours().muted, 0.4).rgba()], np.uint32)
-            pixels = rgba[arrangement.labels]
+            series = [] if self._field else [theme.series_colour(group.id % 89) for group in arrangement.groups]
+            rgba = np.array([colour.rgba() for colour in (*series, *self.class_colours())], np.uint32)
+            pixels = rgba[self._classes if self._field else arrangement.labels]
             pixels = np.append(np.where(lit, pixels, pixels & 0xFFFFFF | 0x38000000), np.uint32(0))[mosaic.grid]
             image = QImage(pixels.tobytes(), pixels.shape[1], pixels.shape[0], QImage.Format.Format_ARGB32).copy()
             self._tiles = key, image, lit
@@ -175,3 +202,28 @@ class MapCanvas(Drawing):
                 ink = theme.LIGHT.canvas if chosen else colours.text
                 write(painter, box.adjusted(5, 0, -5, 0), group.name, ink, CENTRE, 0.88, bold=True)
                 self.names.append((box, group))
+
+
+class Legend(Drawing):
+    """What the colours mean, in as many lines as it takes."""
+
+    def __init__(self, canvas: MapCanvas) -> None:
+        super().__init__()
+        self._canvas = canvas
+        self._boxes: list[QRect] = []
+
+    def resizeEvent(self, event: object = None) -> None:
+        metrics, self._boxes = QFontMetrics(theme.font(0.88)), []
+        box = QRect(6, 0, 0, metrics.height() + 2)
+        for name in self._canvas.legend:
+            box = QRect(box.right() + 1, box.top(), min(metrics.horizontalAdvance(name), 180) + 30, box.height())
+            if box.right() > self.width() and self._boxes:
+                box.moveTo(6, box.bottom() + 1)
+            self._boxes.append(box)
+        self.setFixedHeight(box.bottom() + 1)
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        for box, name, colour in zip(self._boxes, self._canvas.legend, self._canvas.class_colours(), strict=False):
+            fill(painter, QRect(box.left(), box.center().y() - 4, 10, 10), colour, 3)
+            write(painter, box.adjusted(15, 0, -8, 0), name, theme.colours().text, scale=0.88)

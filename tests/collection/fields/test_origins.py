@@ -44,7 +44,7 @@ def test_exif_gives_fields_in_the_report(folder, kind):
 def test_an_impossible_date_or_coordinate_is_empty_with_the_reason(folder):
     collection = folder.images("a.jpg", exif=camera("2023:02:30 10:00:00", north=138.0)).open()
     assert not collection.fields.of(0).keys() & {"taken", "latitude", "longitude", "place"}
-    reasons = {name: flaw.reason for _, name, flaw in collection.fields.problems()}
+    reasons = {field.name: field.flaws[0].reason for field in collection.fields.flawed}
     assert (reasons["taken"], reasons["latitude"]) == ("there is no such date", "it is not within ±90°")
 
 
@@ -54,7 +54,7 @@ def test_sidecars_and_the_image_are_merged_field_by_field(folder):
     folder.write("a.xmp", xmp(xmp_Rating=1, dc_title="Line 28"))
     folder.write("a.mov", "")
     assert folder.captions() == {"a.jpg": "Line 28\nA tram on a hill\nTram"}
-    assert folder.fields()["a.jpg"]["rating"] == 4
+    assert [folder.fields()["a.jpg"][name] for name in ("rating", "keyword paths")] == [4, ["Things|Tram"]]
     assert folder.open().companions(0) == ["a.jpg.xmp", "a.xmp", "a.mov"]
 
 
