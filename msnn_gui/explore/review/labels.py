@@ -167,7 +167,8 @@ def _calibration(scores: Floats, classes: np.ndarray) -> tuple[float, float]:
 
     def surprise(values: np.ndarray) -> float:
         own, noise = 1 / np.exp(np.minimum(np.exp(values[0]) * gaps, 60)).sum(axis=1), special.expit(values[1])
-        prior = np.log(noise) + 30 * np.log1p(-noise)  # about one in thirty, for folders too small to tell
+        # For folders too small to tell: about one label in thirty is wrong, and the scale is about 12.
+        prior = np.log(noise) + 30 * np.log1p(-noise) - (values[0] - 2.5) ** 2
         return float(-np.log((1 - noise) * own + noise * (1 - own) / (scores.shape[1] - 1)).sum() - prior)
 
     best = optimize.minimize(surprise, (2.3, -3), method="L-BFGS-B", bounds=((0, 3.7), (-7, -0.5))).x

@@ -50,6 +50,7 @@ class ReviewPanel(QWidget):
         self.grid = GridView(self.listing, ZOOM)
         self.grid.setAccessibleName("Images to review")
         self.grid.setAcceptDrops(False)
+        self.grid.set_crop(False)  # or it would hide crops and borders
         self.grid.picked.connect(lambda: setattr(self, "_picked", True))  # a later list must not replace this one
 
         self.summary = ElidedLabel(role="heading")
@@ -143,7 +144,7 @@ class ReviewPanel(QWidget):
 
     def _accept_all(self) -> None:
         self._picked = True
-        self.state.accept([one for run in self.runs for one in run])
+        self.state.accept([one for run in self.runs for one in run], self.session.selection)
 
     def _start_afresh(self) -> None:
         self._picked = self.shows_dismissed = False
@@ -214,6 +215,8 @@ class ReviewPanel(QWidget):
             file, remark = self.listing.pictures[image].file, "" if kind is kinds.POOR else first.remarks[position]
             if kind in (kinds.WRONG_LABELS, kinds.CONFLICTS) and review:
                 remark = review.label_of(image)
+            if not kind.is_set:
+                file = file.rpartition("/")[2]
             kept = kind.is_set and image in to_keep(first, self.session.selection)
             suspect = not position and kind in (kinds.WRONG_LABELS, kinds.ODD_CAPTIONS)
             badge = "Check" if suspect else ("Use" if kind is kinds.CONFLICTS else "Keep") if kept else ""
