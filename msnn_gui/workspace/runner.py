@@ -110,6 +110,8 @@ class Runner(Stages):
         if clusters := values.get("clusters"):
             scored, controls, arrangement, outline = clusters
             result = replace(result, scores=scored.scores, controls=controls, arrangement=arrangement, outline=outline)
+            if result.analysis and not set(scored.scores.sources) <= set(result.analysis.sources):
+                result = replace(result, analysis=scored.analysis)  # the clusters still rest on a dropped source
         return replace(result, matches=matches)
 
     def open(self, request: Request | None) -> None:
