@@ -1,27 +1,21 @@
 """One web page that holds its own thumbnails, and needs neither scripts nor the network."""
 
-import base64
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from PIL import Image
-
 from msnn_gui.collection.fields.table import Field
 from msnn_gui.collection.images.thumbnails import Thumbnails
-from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress, parallel_map
 from msnn_gui.project.exports.model import Contents, Format, Output
 from msnn_gui.project.exports.sections import Section, sections
+from msnn_gui.project.exports.web_page import page_head, picture_source
 from msnn_gui.sources.catalogue import MODALITIES, describe
 
 MOST_THUMBNAILS = 6000  # about 55 MB; beyond it, the less typical members are listed by name
-SIDE = 208
 LONGEST_TEXT = 1000
-POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 _COORDINATE_NAME = re.compile(
     r"latitude|longitude|gps|coord|geo(data|json|metry|hash)|(?<![a-z])(lat|lon|lng|long|latlo?ng?)(?![a-z])", re.I
@@ -68,9 +62,7 @@ def _page(contents: Contents, parts: list[Section], progress: Progress) -> Itera
     sizes = [len(below[part.path].union(part.images)) for part in parts]
     title = escape(collection.folder.name)
 
-    yield '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-    yield f'<meta http-equiv="Content-Security-Policy" content="{POLICY}"><title>{title}</title>'
-    yield f"<style>{Path(__file__).with_suffix('.css').read_text(encoding='utf-8')}</style>"
+    yield from page_head(collection.folder.name)
     yield '<nav aria-label="Contents"><b>Contents</b>'
     for number, (part, size) in enumerate(zip(parts, sizes, strict=True)):
         link = f"<span>{escape(part.path[-1])}</span><small>{size:,}</small>"
@@ -120,13 +112,7 @@ def _per_section(sizes: list[int]) -> int:
 
 def _figure(contents: Contents, image: int, fields: list[Field], thumbnails: Thumbnails) -> str:
     picture = contents.collection.pictures[image]
-    try:
-        small = Image.fromarray(thumbnails.pixels(picture))
-        small.thumbnail((SIDE, SIDE), Image.Resampling.HAMMING)
-        small.save(encoded := io.BytesIO(), "JPEG", quality=72)
-        source = f' src="data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"'
-    except UserError:  # the file has gone, so its name must do
-        source = ""
+    source = picture_source(picture, thumbnails)
     caption = escape(picture.caption[:LONGEST_TEXT] or picture.file)
     facts = [("file", picture.file), *((field.name, field.text(image)) for field in fields)]
     facts += [(f"{name} (corrected)", labels.get(image, "")) for name, labels in contents.corrected_labels.items()]
