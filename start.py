@@ -68,7 +68,8 @@ def install_project(for_development: bool) -> None:
     if not PYTHON.exists() or subprocess.run([PYTHON, "-m", "pip", "--version"], capture_output=True).returncode:
         must([sys.executable, "-m", "venv", "--clear", str(VENV)], "Could not make a virtual environment")
     project = ".[dev]" if for_development else "."
-    must([str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "-e", project], "Could not install")
+    options = ["--disable-pip-version-check", "--prefer-binary"]
+    must([str(PYTHON), "-m", "pip", "install", *options, "-e", project], "Could not install")
     for path in {receipt, VENV / "installed"}:
         path.write_text(state)
 
