@@ -1,6 +1,5 @@
 """The start of the double-click application, which has no Python beside it to start its workers with."""
 
-import multiprocessing
 import os
 import runpy
 import sys
@@ -10,7 +9,8 @@ if __name__ == "__main__":
     for stream in ("stdout", "stderr"):  # Windows gives a program without a console neither
         if getattr(sys, stream) is None:
             setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115
-    multiprocessing.freeze_support()
+    if sys.argv[1:2] == ["-P"]:
+        del sys.argv[1]
     if sys.argv[1:2] == ["-m"]:
         module = sys.argv[2]
         del sys.argv[1:3]

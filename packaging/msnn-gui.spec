@@ -4,7 +4,7 @@
 """
 
 import sys
-from importlib.metadata import version
+from importlib.metadata import distribution, version
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
@@ -21,8 +21,13 @@ if not reader.read().save(str(icon)):
 
 analysis = Analysis(
     ["launch.py"],
-    hiddenimports=collect_submodules("msnn_gui"),  # sources and commands are imported by name
-    datas=collect_data_files("msnn_gui") + copy_metadata("msnn-gui", recursive=True),  # the latter holds the licences
+    hiddenimports=collect_submodules("msnn_gui") + collect_submodules("google.protobuf"),  # imported by name
+    datas=[
+        *collect_data_files("msnn_gui"),
+        *collect_data_files("reverse_geocode"),
+        (str(distribution("onnx").locate_file("onnx/onnx_ml_pb2.py")), "onnx"),  # the one file of it that is used
+        *copy_metadata("msnn-gui", recursive=True),  # with the libraries' licences
+    ],
     module_collection_mode={"msnn_gui": "py"},  # numba keeps compiled code only for functions that have a source file
     excludes=["tkinter", "readline"],  # GNU Readline is GPL
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from msnn_gui.collection.fields.table import Field
+from msnn_gui.collection.fields.table import Field, FieldTable
 from msnn_gui.collection.images.thumbnails import Thumbnails
 from msnn_gui.progress import Progress, parallel_map
 from msnn_gui.project.exports.model import Contents, Format, Output
@@ -17,9 +17,6 @@ from msnn_gui.sources.catalogue import MODALITIES, describe
 MOST_THUMBNAILS = 6000  # about 55 MB; beyond it, the less typical members are listed by name
 LONGEST_TEXT = 1000
 
-_COORDINATE_NAME = re.compile(
-    r"latitude|longitude|gps|coord|geo(data|json|metry|hash)|(?<![a-z])(lat|lon|lng|long|latlo?ng?)(?![a-z])", re.I
-)
 _COORDINATE_PAIR = re.compile(r"\d\.\d{3,}°? ?[NS]?[,; ]+-?\d{1,3}\.\d{3}|\d ?° ?\d+ ?['′]")
 
 
@@ -50,7 +47,7 @@ def _page(contents: Contents, parts: list[Section], progress: Progress) -> Itera
     collection = contents.collection
     shown = _per_section([len(part.images) for part in parts])
     thumbnails = Thumbnails(collection.folder, contents.cache)
-    fields = [field for field in collection.fields if contents.options.coordinates or not _holds_coordinates(field)]
+    fields = list(collection.fields) if contents.options.coordinates else _without_coordinates(collection.fields)
     images = [image for part in parts for image in part.images[:shown]]
     figures = parallel_map(
         lambda image: _figure(contents, image, fields, thumbnails), images, progress, "Making the gallery"
@@ -96,8 +93,10 @@ def _chips(part: Section) -> Iterator[str]:
         yield f'<span class="chip" style="{style}" title="Held together by: {escape(sources)}">{modality.title}</span>'
 
 
-def _holds_coordinates(field: Field) -> bool:
-    return bool(_COORDINATE_NAME.search(field.name)) or any(_COORDINATE_PAIR.search(str(v)) for v in field.values)
+def _without_coordinates(table: FieldTable) -> list[Field]:
+    """A column may hold them under any heading."""
+    unnamed = (field for field in table if field.name not in table.coordinates)
+    return [field for field in unnamed if not any(_COORDINATE_PAIR.search(str(value)) for value in field.values)]
 
 
 def _per_section(sizes: list[int]) -> int:
