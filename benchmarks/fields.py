@@ -1,14 +1,19 @@
 """Fields: how well Events finds generated trips and occasions, and what fields cost.
 
 python benchmarks/fields.py events [--libraries 10]
-python benchmarks/fields.py scan PHOTOS [--images 1000]
-python benchmarks/fields.py filter [--images 100000]
+python benchmarks/fields.py scan PHOTOS [--images 2000] [--megapixels 12]
+python benchmarks/fields.py filter FOLDER [--sources hsv]
 """
 
 import argparse
 import csv
+import io
+import os
+import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +25,12 @@ from msnn_gui.collection import describing
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.fields.dates import Date, moment
 from msnn_gui.collection.fields.table import Field, FieldTable
+from msnn_gui.collection.images import decode
 from msnn_gui.collection.model import CaptionChoice, Collection, Picture
 from msnn_gui.collection.opening import describe_folder, read_folder
+from msnn_gui.collection.walk import walk
 from msnn_gui.pipeline import analyse, score
-from msnn_gui.progress import Progress
+from msnn_gui.progress import CORES, Progress
 
 HOME = np.array([51.45, -2.59])
 
@@ -87,10 +94,9 @@ def scan(arguments: argparse.Namespace, cache: Cache) -> None:
     folder.mkdir(parents=True)
     _, hours, places = generated_events(0, events=arguments.images // 20)
     side = round((arguments.megapixels * 1e6 / 12) ** 0.5)
-    originals = [
-        Image.open(path).convert("RGB").resize((4 * side, 3 * side))
-        for path in sorted(arguments.photos.glob("*.jpg"))[:8]
-    ]
+    originals = [io.BytesIO() for _ in range(8)]
+    for original, path in zip(originals, sorted(arguments.photos.glob("*.jpg")), strict=False):
+        Image.open(path).convert("RGB").resize((4 * side, 3 * side)).save(original, "JPEG", quality=90)
     with (folder / "catalogue.csv").open("w", newline="") as stream:
         table = csv.writer(stream)
         table.writerow(["file", "date", "price", *(f"label {n}" for n in range(8))])
@@ -102,22 +108,77 @@ def scan(arguments: argparse.Namespace, cache: Cache) -> None:
                 exif.get_ifd(IFD.GPSInfo).update(
                     {GPS.GPSLatitude: abs(places[n, 0]), GPS.GPSLongitude: abs(places[n, 1])}
                 )
-            originals[n % len(originals)].save(folder / f"{n}.jpg", quality=90, exif=exif, comment=str(n))
+            jpeg, block = originals[n % len(originals)].getvalue(), exif.tobytes()
+            (folder / f"{n}.jpg").write_bytes(jpeg[:2] + b"\xff\xe1" + (len(block) + 2).to_bytes(2) + block + jpeg[2:])
             table.writerow([f"{n}.jpg", f"June {1900 + n % 90}", n / 4, *(f"kind {n % (5 + k)}" for k in range(8))])
-    gather, spent = describing.gathered_fields, []
+    spent = {"metadata": [], "table": []}
 
-    def timed(*given: object) -> FieldTable:
-        start = time.perf_counter()
-        fields = gather(*given)
-        spent.append(time.perf_counter() - start)
-        return fields
+    def timed(part: str, work: Callable[..., object], *given: object) -> object:
+        start = time.thread_time()
+        result = work(*given)
+        spent[part].append(time.thread_time() - start)
+        return result
 
-    describing.gathered_fields = timed
-    start = time.perf_counter()
+    decode.embedded_metadata = partial(timed, "metadata", decode.embedded_metadata)
+    describing.gathered_fields = partial(timed, "table", describing.gathered_fields)
+    start, began = time.process_time(), time.perf_counter()
     collection = describe_folder(read_folder(folder, cache, Progress()), CaptionChoice(), cache, Progress())
-    total = time.perf_counter() - start
-    print(f"{len(collection.fields.names)} fields: {spent[0]:.2f} s of {total:.2f} s")
-    print(f"They add {spent[0] / (total - spent[0]):.1%}")
+    cpu, wall = time.process_time() - start, time.perf_counter() - began
+    metadata, table = map(sum, spent.values())
+    print(f"{len(collection.fields.names)} fields: {metadata:.2f} s reading metadata, {table:.2f} s building the table")
+    print(f"Of {cpu:.1f} s of processor time, they add {(metadata + table) / (cpu - metadata - table):.1%}")
+    print(f"Of {wall:.1f} s on the clock, they add {(added := metadata / CORES + table) / (wall - added):.1%}")
+
+
+def filtering(arguments: argparse.Namespace, cache: Cache) -> None:
+    """In the real window, with a table that brings the fields to 30 and all of them open in the side bar."""
+    os.environ["MSNN_DATA_DIR"] = str(cache.folder / "data")
+    if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")) and sys.platform == "linux":
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    from msnn_gui.qt.app import make_application
+
+    application = make_application()
+    from msnn_gui.qt.features.fields.panel import FieldsPanel
+    from msnn_gui.qt.jobs import stop_all
+    from msnn_gui.qt.window import MainWindow
+
+    files, random = sorted(walk(arguments.folder, Progress()).images), np.random.default_rng(0)
+    columns = {"file": files, "caption": ["a picture"] * len(files)}
+    columns["taken"] = [moment(second).isoformat() for second in random.integers(1e9, 1.7e9, len(files)).tolist()]
+    columns |= {f"number {n}": random.lognormal(n, 1, len(files)).round(2) for n in range(8)}
+    columns |= {f"label {n}": [f"kind {k}" for k in random.integers(0, 3 + n**3, len(files))] for n in range(16)}
+    with (table := cache.folder / "fields.csv").open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows([columns, *zip(*columns.values(), strict=True)])
+    window = MainWindow()
+    window.show()
+    session = window.session
+
+    def painted(act: Callable[[], object]) -> float:
+        start = time.perf_counter()
+        act()
+        while session.busy:
+            application.processEvents()
+            time.sleep(0.001)
+        application.processEvents()
+        window.repaint()
+        return time.perf_counter() - start
+
+    session.runner.default_sources = tuple(arguments.sources.split(","))
+    painted(lambda: window.files.open(arguments.folder.resolve(), table))
+    painted(lambda: window.browser.side.sections["Fields"].set_open(True))
+    sections = window.findChild(FieldsPanel).sections
+    painted(lambda: [section.set_open(True) for section in sections.values()])
+    bars, boxes = sections["taken"].chooser.histogram, sections["label 1"].chooser.choices
+    acts = {
+        "Drag across dates": [partial(bars.chosen.emit, (bars.bins.lows[0], high)) for high in bars.bins.highs],
+        "Tick a value": [boxes[n % 3].box.click for n in range(24)],
+    }
+    print(f"{len(files):,} images, {len(session.collection.fields.names)} fields")
+    for title, steps in acts.items():
+        times = 1000 * np.array([painted(step) for step in steps])
+        print(f"{title}: median {np.median(times):.0f} ms, worst {times.max():.0f} ms")
+    window.close()
+    stop_all()
 
 
 def main() -> None:
@@ -129,9 +190,13 @@ def main() -> None:
     command.set_defaults(run=events)
     command = commands.add_parser("scan")
     command.add_argument("photos", type=Path)
-    command.add_argument("--images", type=int, default=1000)
-    command.add_argument("--megapixels", type=float, default=6)
+    command.add_argument("--images", type=int, default=2000)
+    command.add_argument("--megapixels", type=float, default=12)
     command.set_defaults(run=scan)
+    command = commands.add_parser("filter")
+    command.add_argument("folder", type=Path)
+    command.add_argument("--sources", default="hsv")
+    command.set_defaults(run=filtering)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         cache = Cache(Path(scratch))

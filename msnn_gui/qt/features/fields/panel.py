@@ -3,7 +3,8 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QScrollArea, QSizePolicy, QWidget
 
 from msnn_gui.collection.fields.bins import bins_of
@@ -66,14 +67,15 @@ class FieldsPanel(Panel):
         self._new_part.setVisible(bool(len(new)) or is_ticked)
         self.new.show_state(NewImages().title, len(session.matches.among(new) if session.matches else new), is_ticked)
         for section in self.sections.values():
-            section.refresh()
+            if section.chooser is None or not section.visibleRegion().isEmpty():
+                section.refresh()
 
     def _note_open(self, name: str, is_open: bool) -> None:
         self._open.add(name) if is_open else self._open.discard(name)
 
 
 class FieldSection(Disclosure):
-    """Its chooser is made when it is first opened."""
+    """Its chooser is made when it is first opened, and counts only while it is in view."""
 
     def __init__(self, session: Session, field: Field, is_open: bool) -> None:
         self._holder = column()
@@ -82,23 +84,31 @@ class FieldSection(Disclosure):
         super().__init__(shortened(field.name, 28), tip, framed(self._holder), is_open=is_open)
         self.button.setProperty("role", "field")
         self.button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._session, self._field = session, field
+        self._session, self._field, self._table = session, field, session.collection and session.collection.fields
         self.chooser: RangeChooser | ValueChooser | None = None
-        self._counted: object = self
+        self._shown: object = None
         self.toggled.connect(self.refresh)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.is_open and self._shown != self._state():
+            QTimer.singleShot(0, self, self.refresh)
 
     def refresh(self) -> None:
         matches, slot = self._session.matches, slot_of(self._field.name)
-        if not self.is_open:
+        collection = self._session.collection
+        if not self.is_open or self._shown == self._state() or not collection or collection.fields is not self._table:
             return
+        self._shown = self._state()
         if self.chooser is None:
             self.chooser = (RangeChooser if self._field.is_ordered else ValueChooser)(self._session, self._field)
             self._holder.addWidget(self.chooser)
-        if self._counted is not matches:
-            self._counted = matches
-            is_own = matches and any(term.slot == slot for term in matches.filter)
-            self.chooser.count(matches and (matches.without(slot) if is_own else matches).mask)
+        is_own = matches and any(term.slot == slot for term in matches.filter)
+        self.chooser.count(matches and (matches.without(slot) if is_own else matches).mask)
         self.chooser.show_state()
+
+    def _state(self) -> object:
+        own = [term for term in self._session.filter if term.slot == slot_of(self._field.name)]
+        return self._session.matches, own
 
 
 class Choice(QWidget):
