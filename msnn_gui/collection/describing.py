@@ -20,6 +20,7 @@ from msnn_gui.collection.walk import Listing
 from msnn_gui.progress import Progress, spans
 
 _KIND = "description-1"  # raise it when any reader would give another result for the same files
+_LASTING = (NO_IMAGE, "no row", "none of", "line ", "it is not", "it is empty")  # unlike a failure to read
 
 
 class Description(NamedTuple):
@@ -44,7 +45,9 @@ def description_of(
     found = find_captions(listing, files, [json.loads(metadata[p.digest]) for p in pictures], choice, progress)
     fields = gathered_fields(listing, pictures, found.metadata, found.tables, progress)
     description = Description(found.captions, found.report, fields, _attached(listing, files, found.sidecars))
-    if state and all(row.row or row.reason == NO_IMAGE for row in found.report.unmatched):  # else try again next time
+    if state and all(
+        row.row or row.reason.startswith(_LASTING) for row in found.report.unmatched
+    ):  # else try again next time
         cache.put_large(_KIND, state, _packed(description))
     return description
 

@@ -2,7 +2,7 @@
 
 import re
 
-from msnn_gui.collection.captions.description import is_no_caption
+from msnn_gui.collection.captions.description import SPLIT, is_no_caption
 from msnn_gui.collection.captions.prompts import without_json
 from msnn_gui.collection.tables.headings import (
     BLANKS,
@@ -74,7 +74,8 @@ def _after_number(row: list[str], last: int) -> str:
 
 
 def _is_text(value: str) -> bool:
-    is_reference = all(is_no_caption(part.strip(" '\"[]")) for part in re.split("[,\n]", value[:1000]))
+    parts = [part.strip(" '\"[]") for part in re.split("[,\n]", value[:1000])]
+    is_reference = all(is_no_caption(part) or SPLIT.fullmatch(part) for part in parts)
     return not is_reference and not re.fullmatch(r"[\d\s.,:/eET%+-]*\d[\d\s.,:/%Z]*", value[:100])
 
 

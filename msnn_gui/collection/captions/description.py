@@ -20,8 +20,9 @@ Metadata = dict[str, Any]
 
 _WIDEST_ZONE = 14 * 3600
 _NO_DATE = re.compile(r"[0: T-]*")
-_SPLITS = re.compile(r"train(ing)?|val(id(ation)?)?|test(ing)?|dev|eval", re.IGNORECASE)
+SPLIT = re.compile(r"train(ing)?|val(id(ation)?)?|test(ing)?|dev|eval", re.IGNORECASE)
 _PATH = re.compile(r"[a-z]:\\.*|\\\\\w.*|\w+://\S*|/?([^\s/\\]+[/\\]){2,}\S*[\d_.]\S*", re.IGNORECASE)
+_SETTINGS = re.compile(r"<\?xml |([\w .-]+=\S*[\n;] ?){2}|(?i:prompt|workflow):\{")
 _CORPORATE = re.compile(
     r"(corp(oration)?|company|co|ltd|inc|ag|imaging|optical|electronics|eastman|[.,])+", re.IGNORECASE
 )
@@ -34,8 +35,8 @@ _BOILERPLATE = re.compile(
     | default | untitled | no\ description | my\ beautiful\ picture | picture | camera | screenshot | exif_jpeg_\w+
     | (created\ with\ (the\ )?gimp | processed\ with\ vsco | file\ written\ by\ adobe | lead\ technologies).*
     | dcim[\\/].* | (img|dsc[nf]?|pict|p|dji|gopr|pxl)[_-]?[\d_]{4,}(\.\w+)? | [0-9a-f]{24,}
-    | cof|dav|sdr|hdr|rhdr|mde|nor|ptr|rbt|oznor|bst|btf|fbt|smart|mmexport\d+ | binary\ comment | user\ comments?
-    | [\s?.*_\ufffd\x00-\x1f-]*
+    | cof|dav|sdr|hdr|rhdr|mde|nor|ptr|rbt|oznor|bst|btf|fbt|smart|mmexport\d+
+    | binary\ comment | (novel)?ai\ generated\ image | user\ comments? | [\s?.*_\ufffd\x00-\x1f-]*
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -63,7 +64,7 @@ def caption_of(said: Metadata) -> str:
     text = said.get("description") or _note(said) or said.get("comment", "")
     title = said.get("title", "")
     parts = ["" if is_camera_name(part, said) else part for part in (title, text)]
-    return joined([*parts, ", ".join(word for word in said.get("keywords", ()) if not _SPLITS.fullmatch(word))])
+    return joined([*parts, ", ".join(said.get("keywords", ()))])
 
 
 def is_camera_name(text: str, said: Metadata) -> bool:
@@ -72,9 +73,9 @@ def is_camera_name(text: str, said: Metadata) -> bool:
 
 
 def is_no_caption(text: str) -> bool:
-    """A path, an address, or the name of a data set's split."""
+    """A path, an address, or a program's settings."""
     is_file = looks_like_image_name(text) and (" " not in text or "/" in text or "\\" in text)
-    return is_file or (len(text) < 1000 and bool(_PATH.fullmatch(text) or _SPLITS.fullmatch(text)))
+    return is_file or (len(text) < 1000 and bool(_PATH.fullmatch(text))) or bool(_SETTINGS.match(text))
 
 
 def camera_name(make: str, model: str) -> str:

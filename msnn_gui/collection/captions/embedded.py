@@ -14,7 +14,7 @@ from msnn_gui.collection.text import to_text
 
 # What phones, encoders and apps leave in a comment.
 _MACHINE_NOTES = re.compile(
-    r"""[={}\x00-\x08\x0e-\x1f]|:.*;|^[!-~]*$|\bv?\d+\.\d|\b(jpe?g|ijg|encoder|codec|library|quality)\b|©|\(c\)
+    r"""[={}\x00-\x08\x0e-\x1f]|:.*;|^[!-~]*$|\bv?\d+\.\d|\b(jpe?g|ijg|encoder|codec|library|quality|software|systems|inc)\b|©|\(c\)
     |^(created|generated|compressed|optimi[sz]ed|converted|resized|cropped|edited|processed|made|scanned)
       \ (with|by|on|using)
     |^(copyright|creator|software|file\ source)\b""",
@@ -26,6 +26,8 @@ def _generator(image: Image.Image, exif: Image.Exif) -> Metadata:
     comment = _user_comment(exif)
     texts = [_text(image.info.get(key)) for key in ("parameters", "prompt", "invokeai_metadata", "sd-metadata")]
     texts += [comment] * bool(SETTINGS.search(comment) or comment.startswith("{"))
+    tags = (_latin_text(exif.get(tag)).partition(":") for tag in (Base.Model, Base.Make, Base.ImageDescription))
+    texts += [graph for key, _, graph in tags if key.lower() == "prompt"]  # where WebP has no place for text
     return {"description": next(filter(None, map(prompt_in, texts)), "")}
 
 
@@ -48,8 +50,8 @@ def _iptc(image: Image.Image, exif: Image.Exif) -> Metadata:
 def _exif(image: Image.Image, exif: Image.Exif) -> Metadata:
     tags = {"note": Base.ImageDescription, "creator": Base.Artist, "rights": Base.Copyright}
     said: Metadata = {name: _latin_text(exif.get(tag)) for name, tag in tags.items()}
-    camera = camera_name(_latin_text(exif.get(Base.Make)), _latin_text(exif.get(Base.Model)))
-    return said | {"camera": camera, "make": _latin_text(exif.get(Base.Make)), "rating": _number(exif.get(Base.Rating))}
+    make, model = (text if "{" not in (text := _latin_text(exif.get(tag))) else "" for tag in (Base.Make, Base.Model))
+    return said | {"camera": camera_name(make, model), "make": make, "rating": _number(exif.get(Base.Rating))}
 
 
 def _exposure(image: Image.Image, exif: Image.Exif) -> Metadata:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from msnn_gui.collection.captions.description import Metadata, caption_of, merged
+from msnn_gui.collection.captions.description import SPLIT, Metadata, caption_of, merged
 from msnn_gui.collection.captions.forms import READERS
 from msnn_gui.collection.captions.sidecars import PAPERWORK, Sidecars, read_sidecar, read_sidecars
 from msnn_gui.collection.captions.tabular import (
@@ -93,7 +93,8 @@ def _beside_and_inside(
         if whole and (caption := caption_of(whole)):
             giving = (f".{extension(file)} files" for file in files if caption_of(merged([sidecars.said[file]])))
             said[image] = caption, next(giving, _INSIDE)
-    return metadata, said
+    is_splits = len(said) > 1 and all(SPLIT.fullmatch(caption) for caption, _ in said.values())  # else a real train
+    return metadata, {} if is_splits else said
 
 
 def _camera_habits(embedded: Sequence[Metadata]) -> dict[str, str]:

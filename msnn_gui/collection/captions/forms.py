@@ -12,10 +12,11 @@ from msnn_gui.collection.tables.records import Listed, flattened, json_values
 
 _BOXES = re.compile(r"\d+( +[\d.e-]+){4,}\s*$", re.MULTILINE)  # YOLO keeps its boxes in a.txt
 _MOST_EXTRAS = 40  # ExifTool writes hundreds
+_LONGEST_EXTRA = 2000  # LabelMe keeps the whole image in one
 
 
 def _plain(text: str) -> Metadata:
-    return {"caption": "" if _BOXES.match(text) else prompt_in(text)}
+    return {"caption": "" if _BOXES.match(text) else prompt_in(text) if "Sampler: " in text else text}
 
 
 def _json(text: str) -> Metadata:
@@ -35,7 +36,7 @@ def _json(text: str) -> Metadata:
             said.setdefault(name, stamp.text if (stamp := timestamp_in(cell)) else cell)
         elif name and name != "position":
             said.setdefault(name, str(cell))
-        elif "." not in key and len(said) < _MOST_EXTRAS and not is_file_heading(key):
+        elif "." not in key and len(said) < _MOST_EXTRAS and len(cell) < _LONGEST_EXTRA and not is_file_heading(key):
             said[key] = cell.split("\n") if isinstance(cell, Listed) else cell
     return _completed(said, {plain_heading(key): cell for key, cell in flat.items()}, text)
 

@@ -18,7 +18,7 @@ IMAGE_EXTENSIONS = (
     | UNSUPPORTED_EXTENSIONS
     | _set_of("jpe jfif mpo png apng webp gif bmp tif tiff avif jp2 j2k ppm pgm pbm pnm psd qoi tga")
 )
-TABLE_EXTENSIONS = _set_of("txt json csv tsv tab psv xlsx xlsm jsonl ndjson token parquet")
+TABLE_EXTENSIONS = _set_of("txt js json csv tsv tab psv xlsx xlsm jsonl ndjson token parquet")
 # A live photo's video, and the list of edits that an iPhone keeps.
 COMPANION_EXTENSIONS = _set_of("mov mp4 aae")
 # Never looked into: backups and partial downloads of images, and what commonly lies among them in bulk.

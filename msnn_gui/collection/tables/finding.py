@@ -49,7 +49,7 @@ def find_tables(
     for name in sorted(texts, key=lambda name: (name.count("/"), len(name), name)):
         path = folder / name
         is_meant = bool(MEANT_AS_CAPTIONS.search(path.name))
-        is_unlikely = extension(name) in ("txt", "json", "parquet") and not is_meant
+        is_unlikely = extension(name) in ("txt", "js", "json", "parquet") and not is_meant
         if extension(name) in ("xmp", "caption") or (is_unlikely and misses > _MOST_MISSES) or is_own_result(path):
             continue
         progress.report("Reading tables")

@@ -12,8 +12,8 @@ _FILE = re.compile(
 )
 _CAPTION = r"captions?|bildunterschrift|légende|leyenda|legenda|didascalia|подпись|キャプション"
 _DESCRIPTION = (
-    r"descriptions?|desc|text|full text|content|sentences?|prompt|alt|alt text|caption abstract|beschreibung"
-    r"|descripción|descrição|descrizione|beschrijving|opis|описание|描述|说明|説明|설명"
+    r"descriptions?|desc|text|full text|content|body|body html|sentences?|prompt|alt|alt text|caption abstract"
+    r"|beschreibung|descripción|descrição|descrizione|beschrijving|opis|описание|描述|说明|説明|설명"
 )
 _TITLE = r"title|headline|object name|titel|titre|título|titolo|标题|タイトル"
 _KEYWORDS = r"keywords?|tags?|subjects?|stichwörter"
@@ -22,7 +22,7 @@ CAPTION_HEADINGS = [
     re.compile(rf"(image |img |photo )?({words})( \d+| text| rendered| content)?")
     for words in (_CAPTION, f"{_DESCRIPTION}|{_TITLE}|{_KEYWORDS}", "comments?")
 ]
-CAPTION_LIKE = re.compile(rf"\b({_CAPTION}|{_DESCRIPTION.replace('|content', '')})\b")
+CAPTION_LIKE = re.compile(rf"\b({_CAPTION}|{_DESCRIPTION.replace('|content|body|', '|')})\b")
 _MEANINGS = {
     "caption": CAPTION_HEADINGS[0].pattern,
     "description": rf"(image |img |photo )?({_DESCRIPTION})( rendered| content)?",
@@ -45,7 +45,7 @@ _OTHERS = re.compile(r"\b(user|owner|author|account|profile|comments?|licen[cs]e
 @lru_cache(maxsize=4096)
 def plain_heading(heading: str) -> str:
     """`Image_Name`, `imageName`, `# image name` and `XMP:ImageName` are all `image name`."""
-    bare = re.sub(r"^(\{.*\}|([\w-]+:)+(?=\w)|(dc|dcterms|metadata|meta|data|fields)\.)", "", heading[:100])
+    bare = re.sub(r"^(\{.*\}|([\w -]+:)+(?=\w)|(dc|dcterms|metadata|meta|data|fields)\.)", "", heading[:100])
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)", " ", bare)
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 

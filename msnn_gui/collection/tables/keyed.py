@@ -152,7 +152,14 @@ def _loose_names(rows: list[list[str]], matcher: NameMatcher) -> dict[str, list[
     """For a table that names no image outright: the best that a column of names or ids can do."""
     top = [(n, text) for row in rows[:20] for n, text in enumerate(row[:_MOST_COLUMNS])]
     likely = sorted({n for n, text in top if is_file_heading(text) or looks_like_image_name(text)})
-    return max((loose_matches({cell(row, n) for row in rows}, matcher.files) for n in likely), key=len, default={})
+    return max(
+        (
+            loose_matches({name for row in rows for name in names_in(cell(row, n), matcher)}, matcher.files)
+            for n in likely
+        ),
+        key=len,
+        default={},
+    )
 
 
 def _header_row(rows: list[list[str]], column: int, matcher: NameMatcher) -> int | None:

@@ -18,6 +18,7 @@ from msnn_gui.collection.images.formats import (
     looks_like_image_name,
     without_extension,
 )
+from msnn_gui.collection.tables.records import Listed
 
 _SEVERAL = -1
 _SAME_EXTENSION = {"jpeg": "jpg", "tiff": "tif"}
@@ -142,6 +143,8 @@ class NameMatcher:
 
 def names_in(cell: str, matcher: NameMatcher) -> list[str]:
     """A cell may list several files."""
+    if isinstance(cell, Listed):
+        return cell.split("\n")
     if not _BETWEEN_NAMES.search(cell):
         return [cell]
     names = _BETWEEN_NAMES.sub("\\1\n", cell).strip("[]").split("\n")

@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -55,7 +56,9 @@ def _rows(data: bytes, path: Path) -> Iterator[list[str]]:
     text = to_text(data)
     if not text and len(data) > 4:
         raise BadFile(path, "it is not a table in a known format; save it as CSV or xlsx")
-    if _JSON_START.match(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+    if path.suffix.lower() == ".js":  # data for a web page, as in `var posts = [...];`
+        text = text.partition("=")[2].strip().removesuffix(";")
+    if _JSON_START.match(text) or path.suffix.lower() in (".js", ".json", ".jsonl", ".ndjson"):
         try:
             yield from json_rows(text)
         except ValueError as error:
@@ -103,4 +106,10 @@ def _workbook_rows(data: bytes, path: Path) -> Iterator[list[str]]:
 def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some programs state them wrongly
     for values in sheet.iter_rows(values_only=True):
-        yield trimmed(["" if value is None else str(value).replace("_x000D_", "") for value in values])
+        yield trimmed(list(map(_cell_text, values)))
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, datetime):  # a workbook has no dates without a time
+        return value.isoformat().removesuffix("T00:00:00")
+    return "" if value is None else str(value).replace("_x000D_", "")

@@ -12,7 +12,7 @@ from msnn_gui.collection.tables.headings import is_text_heading
 
 Record = dict[str, Any]
 
-_TEXT_KEYS = ("caption", "raw", "text", "value", "name", "path", "tag", "title", "label", "_content")
+_TEXT_KEYS = ("caption", "raw", "text", "value", "name", "path", "tag", "title", "label", "_content", "@value")
 _MOST_FIELDS = 200
 _DEEPEST = 12
 _LARGEST_POST = 30  # images; the text at the top of a file with more describes a data set, not its images
@@ -92,7 +92,9 @@ def _records(value: Any) -> list[dict[str, str]]:
         return [record for item in value for record in _naming_images(item) or _longest_list([item])]
     if not isinstance(value, dict):
         return []
-    return _naming_images(value, is_top=True) or _longest_list(value) or _keyed_by_file(value)
+    is_record = any(is_text_heading(key) and isinstance(item, str) for key, item in value.items())
+    found = _naming_images(value, is_top=True) or _longest_list(value)
+    return found or ([flattened(value)] if is_record else _keyed_by_file(value))
 
 
 def _naming_images(value: Any, is_top: bool = False, depth: int = _DEEPEST) -> list[dict[str, str]]:

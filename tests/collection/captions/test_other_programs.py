@@ -35,6 +35,43 @@ LAYOUTS = {  # the files other than images, and each image's caption
         {"tasks.json": [{"data": {"image": "/up/1/8f3a2b1c-ferry.jpg"}, "notes": [{"value": {"text": [A]}}]}]},
         {"ferry.jpg": A},
     ),
+    "ids in a list": (
+        {"diary.json": {"entries": [{"text": A, "photos": [{"md5": "ab12"}, {"md5": "cd34"}]}]}},
+        {"ab12.jpg": A, "cd34.jpg": A},
+    ),
+    "a script's data": (
+        {"posts.js": "window.data = " + json.dumps([{"post": {"full_text": A, "media": [{"url": "//x/QwErTy.jpg"}]}}])},
+        {"media/1234567890-QwErTy.jpg": A},
+    ),
+    "a chat": (
+        {
+            "chat.json": {
+                "name": "Us",
+                "messages": [{"text": "hi"}, {"photo": "p/a.jpg", "text": A}, {"photo": "p/b.jpg", "text": ""}],
+            }
+        },
+        {"p/a.jpg": A, "p/b.jpg": ""},
+    ),
+    "an author with a picture": (
+        {"log.json": [{"content": A, "author": {"avatar": "me.png"}, "attachments": [{"url": "f/a.jpg"}]}]},
+        {"f/a.jpg": A},
+    ),
+    "linked data": (
+        {"items.json": [{"dcterms:title": [{"@value": A}], "o:media": [{"o:source": "a.jpg"}]}]},
+        {"a.jpg": A},
+    ),
+    "a heading with a long namespace": (
+        {"items.csv": f"Dublin Core:Title,Dublin Core:Creator,file\n{A},Jo Lee,a.jpg"},
+        {"a.jpg": A},
+    ),
+    "a record in each folder": (
+        {"x/metadata.json": {"name": "a", "description": A}, "y/metadata.json": {"name": "a", "description": B}},
+        {"x/a.jpg": A, "y/a.jpg": B},
+    ),
+    "attributes": ({"via.json": {"a.jpg123": {"filename": "a.jpg", "file_attributes": {"caption": A}}}}, {"a.jpg": A}),
+    "a real train": ({"list.csv": "file,tags\na.jpg,train\nb.jpg,bus"}, {"a.jpg": "train", "b.jpg": "bus"}),
+    "splits beside the images": ({"a.txt": "train", "b.txt": "val"}, {"a.jpg": "", "b.jpg": ""}),
+    "a program's settings": ({"a.txt": "ImageJ=1.53\nimages=3\nunit=um"}, {"a.jpg": ""}),
     "a list of one record": ({"a.jpg.json": [{"SourceFile": "a.jpg", "XMP:Description": A}]}, {"a.jpg": A}),
     "a namespace": ({"items.csv": f"file,dc:description,dc:creator\na.jpg,{A},Jo Lee"}, {"a.jpg": A}),
     "an id": ({"info/photo_4412345678.json": {"description": A}}, {"pics/ferry_4412345678_o.jpg": A}),

@@ -47,6 +47,7 @@ class GridChoices(QWidget):
     def _fill(self, kind: str) -> None:
         menu = self.menus[kind]
         menu.clear()
+        entries: list[tuple[str, bool, dict[str, Any]]]
         entries = [(title, self._choice(kind) == key, {kind: key}) for key, title in self._titles(kind).items()]
         if kind == "sort":
             is_reversed = bool(self._chosen.get("reversed"))

@@ -29,7 +29,8 @@ class Histogram(Drawing):
 
     def show_state(self, counts: np.ndarray, bounds: tuple[float, float] | None) -> None:
         self.counts = counts
-        inside = np.flatnonzero((self.bins.highs >= bounds[0]) & (self.bins.lows <= bounds[1])) if bounds else []
+        low, high = bounds or (np.inf, -np.inf)
+        inside = np.flatnonzero((self.bins.highs >= low) & (self.bins.lows <= high))
         span = (int(inside[0]), int(inside[-1])) if len(inside) else None
         if not self._is_pressed and span != (self.span and tuple(sorted(self.span))):
             self.span = span

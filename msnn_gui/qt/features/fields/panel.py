@@ -103,7 +103,7 @@ class FieldSection(Disclosure):
             self.chooser = (RangeChooser if self._field.is_ordered else ValueChooser)(self._session, self._field)
             self._holder.addWidget(self.chooser)
         is_own = matches and any(term.slot == slot for term in matches.filter)
-        self.chooser.count(matches and (matches.without(slot) if is_own else matches).mask)
+        self.chooser.count((matches.without(slot) if is_own else matches).mask if matches else None)
         self.chooser.show_state()
 
     def _state(self) -> object:
