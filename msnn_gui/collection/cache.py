@@ -7,12 +7,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import platformdirs
+from numpy.typing import NDArray
 from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
 from msnn_gui.atomic import write_atomically
+from msnn_gui.collection.array_files import ArrayFiles
 from msnn_gui.paths import data_folder
 from msnn_gui.progress import Progress, spans
 
@@ -22,6 +24,8 @@ DEFAULT_LIMIT_BYTES = 10 * 10**9
 BATCH = 500
 COMPUTED_AT_ONCE = 256  # values; they are saved together, so a crash loses no more
 PIECE_BYTES = 2_000_000
+DAY_SECONDS = 86_400
+SPARED_DAYS = 3
 
 _SCHEMA = """
 PRAGMA auto_vacuum = INCREMENTAL;
@@ -52,6 +56,13 @@ class Cache:
         self._path = self.folder / "cache-1.sqlite"
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
+        self._arrays = ArrayFiles(self.folder / "arrays-1")
+        self._array_bytes: int | None = None
+        self._spared: set[str] = set()
+
+    def spare(self, kind: str) -> None:
+        """For what takes hours: this kind is not evicted for some days after use, even over the limit."""
+        self._spared.add(kind)
 
     def get(self, kind: str, key: str) -> bytes | None:
         return self.get_many(kind, [key])[0]
@@ -60,7 +71,7 @@ class Cache:
         names = [_name(kind, key) for key in keys]
         values: list[bytes | None] = []
         for start in range(0, len(names), BATCH):
-            values += self._get_batch(names[start : start + BATCH])
+            values += self._get_batch(names[start : start + BATCH], _today() + self._days_spared(kind))
         return values
 
     def put(self, kind: str, key: str, value: bytes) -> None:
@@ -68,7 +79,7 @@ class Cache:
 
     def put_many(self, kind: str, pairs: Iterable[tuple[str, bytes]]) -> None:
         named = ((_name(kind, key), value) for key, value in pairs)
-        rows = [(name, _today(), _checksum(name, value), value) for name, value in named]
+        rows = [(name, _today() + self._days_spared(kind), _checksum(name, value), value) for name, value in named]
         for start in range(0, len(rows), BATCH):
             self._put_batch(rows[start : start + BATCH])
 
@@ -108,8 +119,23 @@ class Cache:
         pieces = self.get_many(kind, [f"{key}#{n}" for n in range(int(self.get(kind, f"{key}#") or 0))])
         return b"".join(filter(None, pieces)) if pieces and all(pieces) else None
 
+    def get_array(self, kind: str, key: str) -> NDArray[Any] | None:
+        """Mapped into memory, and not evicted while it is in use."""
+        return self._arrays.get(f"{kind}\0{key}", DAY_SECONDS * self._days_spared(kind))
+
+    def put_array(self, kind: str, key: str, array: NDArray[Any]) -> NDArray[Any]:
+        """Returns it as `get_array` does, or else as it is."""
+        self._arrays.put(f"{kind}\0{key}", array)
+        mapped, self._array_bytes = self.get_array(kind, key), None
+        self._put_batch([])
+        return array if mapped is None else mapped
+
+    def drop_array(self, kind: str, key: str) -> None:
+        self._arrays.drop(f"{kind}\0{key}")
+        self._array_bytes = None
+
     def size_bytes(self) -> int:
-        return self._attempt(_used_bytes) or 0
+        return (self._attempt(_used_bytes) or 0) + self._arrays.size_bytes()
 
     def set_limit(self, limit_bytes: int) -> None:
         """For this run and for later ones, of the window and the command alike."""
@@ -120,6 +146,8 @@ class Cache:
             write_atomically(_limit_file(), str(limit_bytes).encode())
 
     def clear(self) -> None:
+        self._arrays.clear()
+        self._array_bytes = None
         self._attempt(lambda db: db.executescript("DELETE FROM entries; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"))
 
     def close(self) -> None:
@@ -127,7 +155,7 @@ class Cache:
         with self._lock:
             self._disconnect()
 
-    def _get_batch(self, names: list[bytes]) -> list[bytes | None]:
+    def _get_batch(self, names: list[bytes], day: int) -> list[bytes | None]:
         among = f"name IN ({','.join('?' * len(names))})"
         rows = self._attempt(lambda db: db.execute(f"SELECT * FROM entries WHERE {among}", names).fetchall()) or []
         # SQLite notices damage to its own structure, but not to the values in it.
@@ -137,18 +165,35 @@ class Cache:
             if type(name) is type(value) is bytes and checksum == _checksum(name, value)
         }
         # Use is recorded by the day, so that nearly every read writes nothing.
-        today = _today()
-        if any(row[1] != today for row in rows):
-            self._attempt(lambda db: db.execute(f"UPDATE entries SET day = {today} WHERE {among}", names))
+        if any(row[1] != day for row in rows):
+            self._attempt(lambda db: db.execute(f"UPDATE entries SET day = {day} WHERE {among}", names))
         return [found.get(name) for name in names]
 
     def _put_batch(self, rows: list[tuple[bytes, int, bytes, bytes]]) -> None:
         def write(db: sqlite3.Connection) -> None:
             db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
-            if _used_bytes(db) > self.limit_bytes:
-                _evict(db, 0.9 * self.limit_bytes)
+            if self._array_bytes is None:
+                self._array_bytes = self._arrays.size_bytes()
+            if _used_bytes(db) + self._array_bytes > self.limit_bytes:
+                self._evict(db, 0.9 * self.limit_bytes)
 
         self._attempt(write)
+
+    def _days_spared(self, kind: str) -> int:
+        """Use is dated this far ahead, so that other processes spare it too."""
+        return SPARED_DAYS * (kind in self._spared)
+
+    def _evict(self, db: sqlite3.Connection, target_bytes: float) -> None:
+        """Drop what has gone unused for longest, and give its space back to the disk."""
+        oldest = "SELECT rowid FROM entries WHERE day <= ? ORDER BY day, rowid LIMIT 8"
+        for day in (_today() - age for age in (300, 100, 30, 10, 3, 1, 0)):
+            excess = _used_bytes(db) + self._arrays.size_bytes() - target_bytes
+            self._arrays.evict(excess, min((day + 1) * DAY_SECONDS, time.time()))
+            self._array_bytes = arrays = self._arrays.size_bytes()
+            while _used_bytes(db) + arrays > target_bytes:
+                if not db.execute(f"DELETE FROM entries WHERE rowid IN ({oldest})", [day]).rowcount:
+                    break
+        db.executescript("PRAGMA incremental_vacuum")
 
     def _attempt(self, work: Callable[[sqlite3.Connection], Result]) -> Result | None:
         """Run `work` as one transaction. A damaged file is replaced by an empty one; any other failure gives None."""
@@ -221,14 +266,6 @@ def _used_bytes(db: sqlite3.Connection) -> int:
     return (pages - free) * size
 
 
-def _evict(db: sqlite3.Connection, target_bytes: float) -> None:
-    """Drop what has gone unused for longest, and give its space back to the disk."""
-    oldest = "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries ORDER BY day, rowid LIMIT 8)"
-    while _used_bytes(db) > target_bytes and db.execute(oldest).rowcount:
-        pass
-    db.executescript("PRAGMA incremental_vacuum")
-
-
 def _name(kind: str, key: str) -> bytes:
     return f"{kind}\0{key}".encode(errors="surrogatepass")
 
@@ -238,4 +275,4 @@ def _checksum(name: bytes, value: bytes) -> bytes:
 
 
 def _today() -> int:
-    return int(time.time() // 86_400)
+    return int(time.time() // DAY_SECONDS)

@@ -1,46 +1,64 @@
-"""Sentence embeddings from all-MiniLM-L6-v2."""
+"""Sentence embeddings: all-MiniLM-L6-v2 for English, and a multilingual MiniLM for some fifty languages.
 
-import json
+One text at a time: in a batch, 8-bit rounding would make a vector depend on its companions.
+"""
+
 import unicodedata
-from typing import Any
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from msnn_gui.models.runtime import load_once, open_session
-from msnn_gui.progress import Progress
+from msnn_gui.models.runtime import Floats, Graph, Session, Tensors, open_network, open_tokenizer
+from msnn_gui.models.transformer import linear, linear_by_token, norm
 
 WIDTH = 384
 LONGEST_TEXT = 128  # tokens
 
 
-def load_minilm(progress: Progress) -> "MiniLM":
-    return load_once("meaning", MiniLM, progress)
-
-
-def is_readable(text: str) -> bool:
-    """Whether most letters are Latin. To this model, any two texts in another script mean the same."""
+def is_latin(text: str) -> bool:
+    """Whether most letters are Latin. To the English model, any two texts in another script mean the same."""
     if text.isascii():
         return any(map(str.isalpha, text))
     latin = ["LATIN" in unicodedata.name(letter, "") for letter in text[:500] if letter.isalpha()]
     return 2 * sum(latin) > len(latin)
 
 
-class MiniLM:
-    def __init__(self, network: bytes, vocabulary: bytes) -> None:
-        from tokenizers import Tokenizer
+class English:
+    def __init__(self, network: Path, tokenizer: Path) -> None:
+        self._tokens = open_tokenizer(tokenizer, LONGEST_TEXT)
+        self._session = Session(network.read_bytes(), may_overflow=True)
 
-        settings = json.loads(vocabulary)
-        settings["padding"], settings["truncation"]["max_length"] = None, LONGEST_TEXT
-        tokenizer = Tokenizer.from_str(json.dumps(settings))
-        # tokenizers 1.0 has this step; transformers, if it shares the environment, holds it at an older release.
-        self._tokenizer: Any = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-        self._session = open_session(network)
-
-    def encode(self, text: str) -> NDArray[np.float32]:
-        """One text at a time: in a batch, 8-bit rounding would make a vector depend on its companions."""
-        if not is_readable(text):
+    def encode(self, text: str) -> Floats:
+        if not is_latin(text):
             return np.zeros(WIDTH, np.float32)
-        ids = np.array([self._tokenizer.encode(text.encode(errors="ignore").decode()).ids], dtype=np.int64)
+        ids = np.array([self._tokens(text)], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return self._session.run(None, inputs)[0][0].mean(axis=0)
+        return self._session(inputs).mean(axis=0)
+
+
+class Multilingual:
+    def __init__(self, weights: Path, tokenizer: Path) -> None:
+        self._tensors, self._tokens = Tensors(weights), open_tokenizer(tokenizer, LONGEST_TEXT)
+        self._positions = self._tensors["embeddings.position_embeddings.weight"]
+        self._session = open_network("multilingual-minilm", self._network)
+
+    def encode(self, text: str) -> Floats:
+        if not any(map(str.isalpha, text)):
+            return np.zeros(WIDTH, np.float32)
+        tokens = self._tensors.rows("embeddings.word_embeddings.weight", self._tokens(text))
+        return self._session({"tokens": (tokens + self._positions[: len(tokens)])[None]}).mean(axis=0)
+
+    def _network(self, graph: Graph) -> str:
+        """BERT, which normalises after each step."""
+        pair = self._tensors.pair
+        x = graph.add("Add", graph.input("tokens"), self._tensors["embeddings.token_type_embeddings.weight"][0])
+        x = norm(graph, x, *pair("embeddings.LayerNorm"))
+        for layer in (f"encoder.layer.{number}" for number in range(12)):
+            roles = [linear(graph, x, *pair(f"{layer}.attention.self.{role}")) for role in ("query", "key", "value")]
+            mixed = graph.add("com.microsoft.MultiHeadAttention", *roles, num_heads=12)
+            x = graph.add("Add", x, linear(graph, mixed, *pair(f"{layer}.attention.output.dense")))
+            x = norm(graph, x, *pair(f"{layer}.attention.output.LayerNorm"))
+            hidden = graph.add("com.microsoft.Gelu", linear(graph, x, *pair(f"{layer}.intermediate.dense")))
+            x = graph.add("Add", x, linear_by_token(graph, hidden, *pair(f"{layer}.output.dense")))
+            x = norm(graph, x, *pair(f"{layer}.output.LayerNorm"))
+        return x

@@ -1,14 +1,15 @@
 """SigLIP 2 (Tschannen et al., 2025): images, and text in many languages, in one space."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from msnn_gui.models.runtime import Graph, Tensors, open_tokenizer
-from msnn_gui.models.transformer import Floats, Layer, cut_into_patches, embed_patches, encoder, norm
+from msnn_gui.models.runtime import Floats, Graph, Tensors, open_network, open_tokenizer
+from msnn_gui.models.transformer import Layer, cut_into_patches, embed_patches, encoder, norm, trial_patches
 
 WIDTH = 768
 HEADS = 12
@@ -24,25 +25,26 @@ LOGIT_BIAS = -16.77
 
 class ImageEncoder:
     def __init__(self, weights: Path, tokenizer: Path) -> None:
-        graph = Graph()
-        self._session = graph.session(["patches"], _image_network(graph, Tensors(weights, "vision_model.")))
+        network = partial(_image_network, tensors=Tensors(weights, "vision_model."))
+        self._session = open_network("siglip2-images", network, {"patches": trial_patches(GRID**2, PATCH)})
 
     def encode(self, pixels: NDArray[np.uint8]) -> Floats:
+        """Of unit length."""
         square = Image.fromarray(pixels).resize((GRID * PATCH,) * 2, Image.Resampling.BILINEAR)
-        patches = cut_into_patches(np.asarray(square, np.float32) / np.float32(127.5) - 1, PATCH)
-        return self._session.run(None, {"patches": patches})[0][0]
+        scaled = np.asarray(square, np.float32) / np.float32(127.5) - np.float32(1)
+        return self._session({"patches": cut_into_patches(scaled, PATCH)})
 
 
 class TextEncoder:
     def __init__(self, weights: Path, tokenizer: Path) -> None:
-        self._tensors, self._tokenizer = Tensors(weights, "text_model."), open_tokenizer(tokenizer)
-        graph = Graph()
-        self._session = graph.session(["tokens"], _text_network(graph, self._tensors))
+        self._tensors, self._tokens = Tensors(weights, "text_model."), open_tokenizer(tokenizer, TOKENS)
+        self._session = open_network("siglip2-texts", partial(_text_network, tensors=self._tensors))
 
     def encode(self, text: str) -> Floats:
-        ids = self._tokenizer(" ".join(text.lower().split()), TOKENS)
+        """Of unit length. It was trained on lower case, padded to a fixed length."""
+        ids = self._tokens(" ".join(text.lower().split()))
         tokens = self._tensors.rows("embeddings.token_embedding.weight", ids + [0] * (TOKENS - len(ids)))
-        return self._session.run(None, {"tokens": tokens[None]})[0][0]
+        return self._session({"tokens": tokens[None]})
 
 
 def _layers(tensors: Tensors) -> Iterator[Layer]:
@@ -63,7 +65,7 @@ def _image_network(graph: Graph, tensors: Tensors) -> str:
     # `zoom` keeps the corners in place, which stays closer to the full-size model than resizing as an image does.
     positions = zoom(tensors["embeddings.position_embedding.weight"].reshape(14, 14, -1), (GRID / 14, GRID / 14, 1))
     kernel, bias = tensors.pair("embeddings.patch_embedding")
-    x = embed_patches(graph, "patches", kernel, bias + positions.reshape(-1, WIDTH))
+    x = embed_patches(graph, kernel, bias + positions.reshape(-1, WIDTH))
     x = norm(graph, encoder(graph, x, _layers(tensors), HEADS, ACTIVATION), *tensors.pair("post_layernorm"))
 
     # Attention with one fixed query, so the keys and values of single tokens need never be formed.
@@ -80,7 +82,7 @@ def _image_network(graph: Graph, tensors: Tensors) -> str:
 
 
 def _text_network(graph: Graph, tensors: Tensors) -> str:
-    x = graph.add("Add", "tokens", tensors["embeddings.position_embedding.weight"])
+    x = graph.add("Add", graph.input("tokens"), tensors["embeddings.position_embedding.weight"])
     x = norm(graph, encoder(graph, x, _layers(tensors), HEADS, ACTIVATION), *tensors.pair("final_layer_norm"))
     last = graph.add("Gather", x, np.array(TOKENS - 1, np.int64), axis=1)
     return graph.add("LpNormalization", graph.add("Gemm", last, *tensors.pair("head"), transB=1))

@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from msnn_gui.models.runtime import Graph
+from msnn_gui.models.runtime import Floats, Graph
 
-Floats = NDArray[np.float32]
 Pair = tuple[Floats, Floats]  # a weight and its bias
 
 # Processors without VNNI add pairs of byte products in 16 bits. Weights up to this size cannot overflow that.
@@ -23,6 +21,10 @@ class Layer:
     mlp_norm: Pair
     widening: Pair
     narrowing: Pair
+
+
+def trial_patches(count: int, side: int) -> Floats:
+    return np.random.default_rng(0).uniform(-1, 1, (1, count, 3 * side**2)).astype(np.float32)
 
 
 def encoder(graph: Graph, x: str, layers: Iterable[Layer], heads: int, activation: str) -> str:
@@ -41,6 +43,9 @@ def norm(graph: Graph, x: str, gain: Floats, shift: Floats) -> str:
 
 
 def linear(graph: Graph, x: str, weight: Floats, *bias: Floats) -> str:
+    if not graph.quantised:
+        product = graph.add("MatMul", x, weight.T)
+        return graph.add("Add", product, *bias) if bias else product
     step = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(LARGEST_WEIGHT)
     quantised, zero = np.rint(weight.T / step).astype(np.int8), np.zeros(len(step), np.int8)
     return graph.add("com.microsoft.DynamicQuantizeMatMul", x, quantised, step, zero, *bias)
@@ -58,9 +63,9 @@ def cut_into_patches(pixels: Floats, side: int) -> Floats:
     return pixels.reshape(rows, side, columns, -1).swapaxes(1, 2).reshape(1, rows * columns, -1)
 
 
-def embed_patches(graph: Graph, patches: str, kernel: Floats, bias: Floats) -> str:
+def embed_patches(graph: Graph, kernel: Floats, bias: Floats) -> str:
     matrix = kernel.transpose(2, 3, 1, 0).reshape(-1, len(kernel))
-    return graph.add("Add", graph.add("MatMul", patches, matrix), bias)
+    return graph.add("Add", graph.add("MatMul", graph.input("patches"), matrix), bias)
 
 
 def _normed_linears(graph: Graph, x: str, normalisation: Pair, linears: list[Pair]) -> list[str]:

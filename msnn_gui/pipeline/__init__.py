@@ -8,11 +8,12 @@ from msnn_gui.clustering.result import Indices
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection
 from msnn_gui.errors import UserError
-from msnn_gui.models.weights import MODELS, Unavailable, is_ready, is_skipped
+from msnn_gui.models.weights import MODELS, Unavailable, is_ready, is_skipped, is_withheld
 from msnn_gui.pipeline.analysis import Analysis as Analysis
-from msnn_gui.pipeline.analysis import SourceStore
+from msnn_gui.pipeline.estimates import estimates
 from msnn_gui.pipeline.scoring import Scores as Scores
 from msnn_gui.pipeline.scoring import score_sources
+from msnn_gui.pipeline.store import SourceStore
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, FIELD_PREFIX, SOURCES, describe, own_names
 from msnn_gui.sources.extractor import Extractor, extractor_of
@@ -27,38 +28,53 @@ def analyse(
     sources: Sequence[str] = DEFAULT_SOURCES,
     vector_files: Sequence[Path] = (),
 ) -> Iterator[Analysis]:
-    """Rank every image's neighbours under each source that applies. If some are slow, the quick ones come first."""
-    store = SourceStore(collection, cache, _extractors(collection, sources, vector_files))
-    wanted = [name for name in store.extractors if store.remembered(name) is None]
+    """Rank every image's neighbours under each source that applies, yielding ever better analyses if some are slow."""
+    choices = _choices(collection, sources, vector_files)
+    withheld = tuple(one.model or "" for ways in choices.values() for one in ways if is_withheld(one.model))
+    store = SourceStore(collection, cache, {name: ways[0] for name, ways in choices.items()})
+    wanted = [name for name in choices if not store.is_done(name)]
     waiting = {name: store.extractors[name].outstanding(collection, cache) for name in wanted}
     slow = [name for name in wanted if waiting[name] > WORTH_A_PREVIEW or (waiting[name] and _must_fetch(store, name))]
+    slow.sort(key=lambda name: store.extractors[name].guide is not None)
     store.describe_together(wanted, progress)
-    missing: dict[str, str] = {}
+    ready, shown = set(choices) - set(wanted), set[str]()
+    failed: dict[str, tuple[str, str]] = {}  # by model: its source, and the cause
 
-    def rank(names: Sequence[str]) -> None:
-        for name in names:
+    def in_order(names: set[str]) -> tuple[str, ...]:
+        return tuple(name for name in choices if name in names)
+
+    for name in [*(name for name in wanted if name not in slow), *slow]:
+        for extractor in choices[name]:
+            store = store if extractor is store.extractors[name] else store.replacing(name, extractor)
+            if extractor.model in withheld and extractor.outstanding(collection, cache):
+                continue
+            if name in slow and ready != shown and (not shown or extractor.guide):
+                yield Analysis(store, in_order(shown := set(ready)), complete=False, withheld=withheld)
             try:
-                if missing and _must_fetch(store, name):  # do not wait for the same dead network twice
-                    raise Unavailable(f"{MODELS[store.extractors[name].model or name].title} is not on this computer")
+                if failed and name in slow and _must_fetch(store, name):  # do not wait for a dead network twice
+                    raise Unavailable(f"{MODELS[extractor.model or name].title} is not on this computer")
+                if name in slow and extractor.guide and extractor.guide in ready:
+                    for estimate in estimates(store, name, extractor.guide, progress):
+                        yield Analysis(estimate, in_order(ready | {name}), False, estimated=(name,), withheld=withheld)
+                if extractor.model:
+                    store.view(name, progress)
                 store.lists(name, SEARCH_DEPTH, progress)
+                ready.add(name)
+                break
             except Unavailable as error:
-                missing[name] = str(error)
+                failed[extractor.model or name] = name, str(error)
 
-    rank([name for name in wanted if name not in slow])
-    quick = tuple(name for name in store.extractors if name not in slow and name not in missing)
-    if slow and quick:
-        yield Analysis(store, quick, complete=False)
-    rank(slow)
-    ready = tuple(name for name in store.extractors if name not in missing)
-    absent = {
-        name: "no image has it" for name in sources if not describe(name).default and name not in store.extractors
-    }
-    notes = tuple(f"Grouped without {describe(name).title}: {cause}." for name, cause in (missing | absent).items())
+    absent = [(name, "no image has it") for name in sources if not describe(name).default and name not in choices]
+    causes = [*failed.values(), *absent]
     if not ready:
-        raise UserError(
-            f"No source can be used: {next(iter((missing | absent).values()), 'these images have no captions')}."
-        )
-    yield Analysis(store, ready, True, notes, tuple(store.extractors[name].model or name for name in missing))
+        raise UserError(f"No source can be used: {causes[0][1] if causes else 'these images have no captions'}.")
+    notes = tuple(
+        f"{describe(name).title} is less exact: {cause}."
+        if name in ready
+        else f"Grouped without {describe(name).title}: {cause}."
+        for name, cause in causes
+    )
+    yield Analysis(store, in_order(ready), True, notes, tuple(failed), withheld=withheld)
 
 
 def score(
@@ -75,20 +91,23 @@ def score(
     return score_sources(analysis.store, names, cache, progress, method, within, k_max)
 
 
-def _extractors(collection: Collection, sources: Sequence[str], vector_files: Sequence[Path]) -> dict[str, Extractor]:
+def _choices(collection: Collection, sources: Sequence[str], files: Sequence[Path]) -> dict[str, list[Extractor]]:
+    """For each source that applies, the ways to compute it."""
     fields = [name for name in sources if name.startswith(FIELD_PREFIX)]
     for name in sources:
         if name not in SOURCES and name not in fields:
             raise UserError(f"There is no source called {name!r}. Choose from {', '.join(SOURCES)}.")
-    extractors = {name: extractor_of(name) for name in (*SOURCES, *fields) if name in sources}
-    extractors = {
-        name: one for name, one in extractors.items() if one.applies(collection) and not is_skipped(one.model)
+    choices = {
+        name: ways
+        for name in (*SOURCES, *fields)
+        if name in sources
+        if (ways := [one for one in extractor_of(name).choices(collection) if not is_skipped(one.model)])
     }
-    for name, path in zip(own_names(vector_files), vector_files, strict=True):
+    for name, path in zip(own_names(files), files, strict=True):
         from msnn_gui.sources.custom import OwnVectors
 
-        extractors[name] = OwnVectors(Path(path), collection)
-    return extractors
+        choices[name] = [OwnVectors(Path(path), collection)]
+    return choices
 
 
 def _must_fetch(store: SourceStore, name: str) -> bool:

@@ -8,6 +8,7 @@ from msnn_gui.sources.extractor import Embedding, Pixels
 
 
 class Concept(Embedding):
+    guide = "subject"
     stage = "Learning to search the pictures by description"
 
     def query(self, collection: Collection, progress: Progress, pixels: Pixels | None, text: str) -> View | None:

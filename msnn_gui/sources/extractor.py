@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from msnn_gui.clustering.view import Metric, View
-from msnn_gui.collection.cache import COMPUTED_AT_ONCE, Cache
+from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.images.thumbnails import Thumbnails
 from msnn_gui.collection.model import Collection, Picture
 from msnn_gui.models.inference import BATCH, encode_images, encode_texts
@@ -37,6 +36,7 @@ class Extractor:
     """A source that needs the whole collection at once. Raise `version` whenever its vectors change."""
 
     reads_captions = False
+    guide: str | None = None  # a quicker source, from which vectors are predicted until their turn comes
 
     def __init__(self, name: str, version: int, metric: Metric = "cosine", model: str | None = None) -> None:
         self.metric, self.model = metric, model
@@ -74,9 +74,8 @@ class ItemExtractor(Extractor):
         """A vector for each `read(item)`, which is the pixels or the caption."""
         raise NotImplementedError
 
-    def cache_keys(self, collection: Collection) -> list[str]:
-        keys = self.keys(collection)
-        return [fingerprint([key]) for key in keys] if self.reads_captions else keys
+    def cache_key(self, picture: Picture) -> str:
+        return fingerprint([picture.caption]) if self.reads_captions else picture.digest
 
     def stored(
         self,
@@ -87,18 +86,16 @@ class ItemExtractor(Extractor):
         pixels: Callable[[Picture], Pixels] | None = None,
     ) -> Iterator[NDArray[STORED]]:
         """The vectors of these images, a batch at a time."""
-        keys, pixels = self.cache_keys(collection), pixels or Thumbnails(collection.folder, cache).pixels
+        pixels = pixels or Thumbnails(collection.folder, cache).pixels
+        keys = [self.cache_key(collection.pictures[image]) for image in images]
 
         def compute(missing: list[int]) -> Iterator[bytes]:
             pictures = [collection.pictures[images[place]] for place in missing]
             vectors = self.vectors(pictures, (lambda one: one.caption) if self.reads_captions else pixels, progress)
             return (vector.astype(STORED).tobytes() for vector in vectors)
 
-        for values in cache.computed(self.kind, [keys[image] for image in images], compute, progress, self.stage):
+        for values in cache.computed(self.kind, keys, compute, progress, self.stage):
             yield np.frombuffer(b"".join(values), STORED).reshape(len(values), -1)
-
-    def view(self, collection: Collection, cache: Cache, progress: Progress) -> View:
-        return item_views([self], collection, cache, progress)[0]
 
     def query(self, collection: Collection, progress: Progress, pixels: Pixels | None, text: str) -> View | None:
         item = (text or None) if self.reads_captions else pixels
@@ -132,23 +129,6 @@ class Embedding(ItemExtractor):
             yield from encode(self.model, [*parallel_map(read, items[start:stop], progress)], progress)
 
     def outstanding(self, collection: Collection, cache: Cache) -> int:
-        keys = list(set(self.cache_keys(collection)))
-        step = 1 + len(keys) // 2000
+        keys = list(set(map(self.cache_key, collection.pictures)))
+        step = 1 + len(keys) // 20_000
         return step * cache.get_many(self.kind, keys[::step]).count(None)
-
-
-def item_views(
-    extractors: Sequence[ItemExtractor], collection: Collection, cache: Cache, progress: Progress
-) -> list[View]:
-    """They go through the images in step, so that a thumbnail is decoded once for all of them."""
-    images = range(len(collection.pictures))
-    pixels = lru_cache(COMPUTED_AT_ONCE)(Thumbnails(collection.folder, cache).pixels)
-    quiet = progress.quiet()
-    streams = [
-        one.stored(collection, images, cache, quiet if n else progress, pixels) for n, one in enumerate(extractors)
-    ]
-    batches = list(zip(*streams, strict=True))
-    return [
-        View(np.concatenate(parts, dtype=np.float32), one.metric)
-        for one, parts in zip(extractors, zip(*batches, strict=True), strict=True)
-    ]

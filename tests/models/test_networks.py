@@ -1,44 +1,125 @@
-"""The real networks. Their weights are downloaded once; without a network these tests are skipped."""
+"""The real networks, against what transformers gives. Without their weights and a network these tests are skipped."""
+
+from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from msnn_gui.clustering.view import View
-from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.opening import open_collection
-from msnn_gui.models.dino import load_dino
-from msnn_gui.models.minilm import is_readable, load_minilm
-from msnn_gui.models.weights import Unavailable
-from msnn_gui.pipeline import analyse, score
+from msnn_gui.models import runtime, siglip
+from msnn_gui.models.inference import encode_images, encode_patches, encode_texts
+from msnn_gui.models.transformer import linear, linear_by_token
+from msnn_gui.models.weights import Unavailable, locate
 from msnn_gui.progress import Progress
 from msnn_gui.resources import sample_folder
 
+REFERENCE = dict(np.load(Path(__file__).with_name("reference_outputs.npz")))  # from scripts/make_reference_outputs.py
+ENGLISH, OTHERS = REFERENCE["english"].tolist(), REFERENCE["others"].tolist()
 
-def loaded(load):
+
+def need(model):
     try:
-        return load(Progress())
+        locate(model, Progress())
     except Unavailable as error:
         pytest.skip(str(error))
 
 
-def test_sentences_are_near_by_meaning():
-    model = loaded(load_minilm)
-    texts = ["a puppy on the lawn", "a young dog in the grass", "a train on the bridge", "word " * 5000]
-    view = View(np.array([model.encode(text) for text in texts]), "cosine")
-    assert np.argsort(-view.similarity(view.take([0])))[1] == 1
+def squares(side):
+    images = (Image.open(sample_folder() / file).convert("RGB") for file in REFERENCE["files"])
+    return [np.asarray(image.resize((side, side))) for image in images]
 
 
-def test_a_caption_that_the_model_cannot_read_is_left_out():
-    assert [is_readable(text) for text in ("Café au lait", "公园里的小狗", "1234", "")] == [True, False, False, False]
+def least_cosine(rows, name):
+    rows, expected = np.array(rows), REFERENCE[name].astype(np.float32)
+    return ((rows * expected).sum(axis=1) / np.linalg.norm(rows, axis=1) / np.linalg.norm(expected, axis=1)).min()
 
 
-def test_the_sample_clusters_by_subject_with_every_default_source():
-    loaded(load_dino), loaded(load_minilm)
-    cache = Cache()
-    *_, analysis = analyse(open_collection(sample_folder(), cache, Progress()), cache, Progress())
-    scores = score(analysis, cache, Progress())
-    clustering = scores.select(scores.defaults)
-    assert len(analysis.sources) == 8
-    assert 9 <= len(clustering.clusters) <= 20
-    neighbours, labels = analysis.neighbours("subject")[:, 1:6], clustering.labels
-    assert (labels[neighbours] == labels[:, None]).mean() > 0.7
+def test_dinov2():
+    need("subject")
+    assert least_cosine(encode_images("subject", squares(168), Progress()), "subject") > 0.97
+    assert least_cosine([grid[5, 7] for _, grid in encode_patches(squares(168), Progress())], "subject_patch") > 0.95
+
+
+def test_siglip_on_images():
+    need("concept")
+    rows = encode_images("concept", squares(160), Progress())
+    assert least_cosine(rows, "concept") > 0.97
+    assert least_cosine(rows, "concept_224") > 0.9
+    assert np.linalg.norm(rows, axis=1) == pytest.approx(1, abs=1e-4)
+    assert pytest.approx(REFERENCE["logits"], abs=0.01) == [siglip.LOGIT_SCALE, siglip.LOGIT_BIAS]
+
+
+@pytest.mark.parametrize(
+    ("model", "texts", "name"),
+    [("concept", ENGLISH + OTHERS, "concept_texts"), ("meaning", ENGLISH, "meaning"),
+     ("multilingual", ENGLISH + OTHERS, "multilingual")],
+)  # fmt: skip
+def test_texts(model, texts, name):
+    need(model)
+    assert least_cosine(encode_texts(model, texts, Progress()), name) > 0.97
+
+
+def test_a_caption_that_a_model_cannot_read_is_silent():
+    need("meaning")
+    rows = encode_texts("meaning", ["Café au lait \ud800", "公园里的小狗", "1234", ""], Progress())
+    assert rows.any(axis=1).tolist() == [True, False, False, False]
+
+
+@pytest.fixture
+def prepared(tmp_path, monkeypatch):
+    monkeypatch.setattr(runtime, "prepared_folder", lambda: tmp_path)
+    return tmp_path
+
+
+def test_the_largest_products_do_not_overflow(prepared):
+    weight = np.ones((16, 64), np.float32)
+    session = runtime.open_network("toy", lambda graph: linear(graph, graph.input("x"), weight))
+    assert session({"x": np.ones((1, 8, 64), np.float32)}) == pytest.approx(64, rel=0.01)
+
+
+def test_one_huge_token_does_not_drown_the_others(prepared):
+    random = np.random.default_rng(0)
+    weight, x = random.normal(size=(16, 64)).astype("f4"), random.random((1, 8, 64), "f4")
+    x[0, 0] *= 1000
+    session = runtime.open_network("toy", lambda graph: linear_by_token(graph, graph.input("x"), weight, weight[:, 0]))
+    assert session({"x": x})[1:] == pytest.approx(x[0, 1:] @ weight.T + weight[:, 0], abs=0.3)
+
+
+def test_a_prepared_network_is_built_once_and_again_if_damaged(prepared):
+    built = []
+
+    def network(graph):
+        built.append(graph)
+        return graph.add("Neg", graph.input("x"))
+
+    for _ in range(2):
+        runtime.open_network("toy", network)
+    (path,) = prepared.iterdir()
+    path.write_bytes(path.read_bytes().replace(b"Neg", b"Abs"))
+    assert runtime.open_network("toy", network)({"x": np.ones(1, np.float32)}) == -1
+    assert len(built) == 2
+
+
+@pytest.mark.parametrize(
+    ("seconds", "fault", "chosen"),
+    [(0.001, None, True), (9, None, False), (0.001, "wrong", False), (0, "no driver", False)],
+)
+def test_an_accelerator_is_used_only_if_it_is_right_and_faster(prepared, monkeypatch, seconds, fault, chosen):
+    class Pretended(runtime.Session):
+        def __init__(self, model, provider=runtime.CPU):
+            super().__init__(model)
+            self.accelerated = provider != runtime.CPU
+            if self.accelerated and fault == "no driver":
+                raise RuntimeError(fault)
+
+        def __call__(self, inputs):
+            return super().__call__(inputs) * (-1 if self.accelerated and fault == "wrong" else 1)
+
+    monkeypatch.setattr(runtime, "Session", Pretended)
+    monkeypatch.setattr(runtime, "accelerators", lambda: ["GPU"])
+    monkeypatch.setattr(runtime.timeit, "repeat", lambda run, **_: [seconds if run.func.accelerated else 1])
+    weight = np.random.default_rng(0).normal(size=(16, 64)).astype("f4")
+    trial = {"x": np.ones((1, 8, 64), np.float32)}
+    assert (
+        runtime.open_network("toy", lambda graph: linear(graph, graph.input("x"), weight), trial).accelerated == chosen
+    )
