@@ -16,7 +16,7 @@ WIDEST = 256
 def joined(views, learned_only=True):
     """The learned embeddings if there are any, else every view: centred, of unit length, side by side."""
     if learned_only and "subject" in views:
-        arrays = [views[name].vectors for name in ("subject", "meaning") if name in views]
+        arrays = [views[name].rows for name in ("subject", "meaning") if name in views]
         return np.hstack([normalize(array) for array in arrays]).astype(np.float32)
     parts = []
     for view in views.values():
@@ -64,7 +64,7 @@ def torch_embeddings(files):
     from PIL import Image
     from transformers import AutoModel
 
-    from msnn_gui.models.runtime import standardised
+    from msnn_gui.models.dino import standardised
     from msnn_gui.models.weights import MODELS
 
     def prepared(file):

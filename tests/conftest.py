@@ -11,6 +11,7 @@ def private_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("MSNN_CACHE_DIR", str(home / "cache"))
     monkeypatch.setenv("MSNN_DATA_DIR", str(home / "data"))
+    monkeypatch.setattr("msnn_gui.models.weights.ask_first", False)  # whatever an earlier test's window set
 
 
 @pytest.fixture(scope="session")

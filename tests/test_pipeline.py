@@ -104,9 +104,9 @@ def test_clustering_some_images_keeps_their_numbers(themed, method):
 
 
 def test_a_source_of_ones_own_can_be_selected(folder, tmp_path):
-    np.save(tmp_path / "place.npy", np.random.default_rng(0).normal(size=(60, 2)) + 50 * (np.arange(60) % 3)[:, None])
-    scores = score(analyses(folder, [], vector_files=[tmp_path / "place.npy"])[-1], Cache(), Progress())
-    assert scores.sources == ("place",)
+    np.save(tmp_path / "site.npy", np.random.default_rng(0).normal(size=(60, 2)) + 50 * (np.arange(60) % 3)[:, None])
+    scores = score(analyses(folder, [], vector_files=[tmp_path / "site.npy"])[-1], Cache(), Progress())
+    assert scores.sources == ("site",)
     assert all(len(set(cluster.members % 3)) == 1 for cluster in scores.select(scores.defaults).clusters)
     assert (scores.select(scores.defaults).labels >= 0).mean() > 0.9
 

@@ -25,11 +25,12 @@ class ArrayFiles:
         """The array is not evicted while anything refers to it, nor for `spare_seconds` from now."""
         path = self._path(key)
         with suppress(Exception):  # a damaged header fails in many ways
-            array = np.load(path, mmap_mode="c")
-            with path.open("rb") as file:
-                file.seek(-8, os.SEEK_END)
-                if file.read() != _checksum(array):
-                    return None
+            if (array := self._in_use.get(path)) is None:
+                array = np.load(path, mmap_mode="c")
+                with path.open("rb") as file:
+                    file.seek(-8, os.SEEK_END)
+                    if file.read() != _checksum(array):
+                        return None
             with suppress(OSError):
                 os.utime(path, (time.time() + spare_seconds,) * 2)
             self._in_use[path] = array

@@ -72,7 +72,8 @@ def _pieces(url: str, start: int) -> Generator[bytes | None, None, None]:
     def put(piece: bytes | Failed | None) -> None:
         while not abandoned.is_set():
             with suppress(queue.Full):
-                return arrived.put(piece, timeout=0.1)
+                arrived.put(piece, timeout=0.1)
+                break
 
     def receive() -> None:
         cause = "huggingface.co cannot be reached"

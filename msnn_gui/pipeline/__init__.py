@@ -10,7 +10,7 @@ from msnn_gui.collection.model import Collection
 from msnn_gui.errors import UserError
 from msnn_gui.models.weights import MODELS, Unavailable, is_ready, is_skipped, is_withheld
 from msnn_gui.pipeline.analysis import Analysis as Analysis
-from msnn_gui.pipeline.estimates import estimates
+from msnn_gui.pipeline.estimates import with_estimates
 from msnn_gui.pipeline.scoring import Scores as Scores
 from msnn_gui.pipeline.scoring import score_sources
 from msnn_gui.pipeline.store import SourceStore
@@ -54,7 +54,7 @@ def analyse(
                 if failed and name in slow and _must_fetch(store, name):  # do not wait for a dead network twice
                     raise Unavailable(f"{MODELS[extractor.model or name].title} is not on this computer")
                 if name in slow and extractor.guide and extractor.guide in ready:
-                    for estimate in estimates(store, name, extractor.guide, progress):
+                    for estimate in with_estimates(store, name, extractor.guide, progress):
                         yield Analysis(estimate, in_order(ready | {name}), False, estimated=(name,), withheld=withheld)
                 if extractor.model:
                     store.view(name, progress)

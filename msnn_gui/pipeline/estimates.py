@@ -22,7 +22,7 @@ MOST_EXAMPLES = 2048
 SHARPNESS, RIDGE = 2.0, 0.1
 
 
-def estimates(store: SourceStore, name: str, guide_name: str, progress: Progress) -> Iterator[SourceStore]:
+def with_estimates(store: SourceStore, name: str, guide_name: str, progress: Progress) -> Iterator[SourceStore]:
     """Compute a source's vectors, and now and then yield a store in which those still missing are predicted."""
     guide, count = store.view(guide_name, progress), len(store.order)
     spread_size = due = min(max(count // 10, COMPUTED_AT_ONCE), LARGEST_SPREAD)

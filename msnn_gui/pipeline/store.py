@@ -31,11 +31,16 @@ class Table:
     """An array in the cache with a row for each image. A folder's new table replaces its last one."""
 
     def __init__(self, cache: Cache, collection: Collection, kind: str, ids: Ids) -> None:
-        self._cache, self._folder, self._kind, self._ids = cache, str(collection.folder), kind, ids
-        self._key = xxh3_128_hexdigest(ids.data)
+        self._cache, self._kind, self._ids = cache, kind, ids
+        self._key, self._pointer = xxh3_128_hexdigest(ids.data), f"last of {collection.folder}"
 
     def read(self) -> NDArray[Any] | None:
-        return self._cache.get_array(self._kind, self._key)
+        table = self._cache.get_array(self._kind, self._key)
+        if table is not None:  # what `earlier` will need must count as used too
+            self._cache.get_array(self._kind, f"{self._key}/ids")
+            if self._last_key() != self._key:
+                self._cache.put(self._kind, self._pointer, self._key.encode())
+        return table
 
     def earlier(self) -> tuple[NDArray[Any] | None, Indices]:
         """The folder's last table, and each image's row in it or -1."""
@@ -53,13 +58,13 @@ class Table:
         last = self._last_key()
         self._cache.put_array(self._kind, f"{self._key}/ids", self._ids)
         kept = self._cache.put_array(self._kind, self._key, table)
-        self._cache.put(f"last/{self._kind}", self._folder, self._key.encode())
+        self._cache.put(self._kind, self._pointer, self._key.encode())
         for key in (last, f"{last}/ids") if last != self._key else ():
             self._cache.drop_array(self._kind, key)
         return kept
 
     def _last_key(self) -> str:
-        return (self._cache.get(f"last/{self._kind}", self._folder) or b"").decode()
+        return (self._cache.get(self._kind, self._pointer) or b"").decode()
 
 
 class SourceStore:

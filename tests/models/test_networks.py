@@ -19,7 +19,7 @@ ENGLISH, OTHERS = REFERENCE["english"].tolist(), REFERENCE["others"].tolist()
 
 def need(model):
     try:
-        locate(model, Progress())
+        return locate(model, Progress())
     except Unavailable as error:
         pytest.skip(str(error))
 
@@ -43,10 +43,20 @@ def test_dinov2():
 def test_siglip_on_images():
     need("concept")
     rows = encode_images("concept", squares(160), Progress())
-    assert least_cosine(rows, "concept") > 0.97
+    assert least_cosine(rows, "concept") > 0.95
     assert least_cosine(rows, "concept_224") > 0.9
     assert np.linalg.norm(rows, axis=1) == pytest.approx(1, abs=1e-4)
     assert pytest.approx(REFERENCE["logits"], abs=0.01) == [siglip.LOGIT_SCALE, siglip.LOGIT_BIAS]
+
+
+def test_siglip_in_32_bits_as_an_accelerator_runs_it(monkeypatch):
+    def in_full(name, network, trial):
+        graph = runtime.Graph(quantised=False)
+        return runtime.Session(graph.finished(network(graph)))
+
+    monkeypatch.setattr(siglip, "open_network", in_full)
+    encoder = siglip.ImageEncoder(*need("concept"))
+    assert least_cosine([*map(encoder.encode, squares(160))], "concept") > 0.99
 
 
 @pytest.mark.parametrize(

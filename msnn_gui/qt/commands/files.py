@@ -70,6 +70,9 @@ class FileCommands(QObject):
         )
         leave = add("&Quit", "Your edits are already saved", window.close, Standard.Quit, "Ctrl+Q")
         leave.setMenuRole(QAction.MenuRole.QuitRole)
+        self.use_models = add(
+            "Use mo&dels from a folder…", "For a computer that cannot download them", self.choose_weights
+        )
         self.entries = [
             *(
                 self.open_folder,
@@ -79,7 +82,7 @@ class FileCommands(QObject):
             *(self.refresh, self.close, None),
             add("Open pro&ject…", "Take up the edits of a saved project", self._choose_project, "Ctrl+Shift+O"),
             *(self.save_as, self.export, None, self.captions, self.problems, self.add_source, self._own_sources, None),
-            add("Use mo&dels from a folder…", "For a computer that cannot download them", self.choose_weights),
+            self.use_models,
             *(add("Cac&he…", "See how large the cache is, limit it or clear it", self._show_cache), None, leave),
         ]
         for changed in (session.folder_changed, session.changed, session.request_changed):

@@ -164,14 +164,13 @@ def test_better_clusters_wait_for_someone_who_is_busy(user, photos, slow_source)
 
 
 def test_offline_the_other_sources_go_on_and_a_notice_says_so(user, photos, tmp_path, monkeypatch):
-    from msnn_gui.models import runtime, weights
+    from msnn_gui.models import weights
 
     def offline(*_):
         raise weights.Unavailable("there is no network")
 
     monkeypatch.setattr(weights, "_on_disk", lambda *_: None)
     monkeypatch.setattr(weights, "_download", offline)
-    monkeypatch.setattr(runtime, "_loaded", {})
     user.session.runner.default_sources = ("hsv", "subject")
     user.open(photos)
     assert user.groups and "Subject" in user.browser.notices.texts["models"]
