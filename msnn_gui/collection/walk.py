@@ -78,9 +78,9 @@ def walk(folder: Path, progress: Progress, chosen_table: Path | None = None) -> 
         os.scandir(folder).close()
     except FileNotFoundError:
         raise UserError(f"The folder {folder} does not exist.") from None
-    except NotADirectoryError:
-        raise UserError(f"{folder} is a file, not a folder.") from None
     except OSError as error:
+        if os.path.isfile(folder):  # noqa: PTH113 (Path.is_file raises where it may not look)
+            raise UserError(f"{folder} is a file, not a folder.") from None
         raise UserError(f"Cannot open the folder {folder}: {os_reason(error)}.") from None
     walker = _Walker(folder, progress)
     walker.descend("", os.path.realpath(folder))

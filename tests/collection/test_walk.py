@@ -51,7 +51,9 @@ def test_links_and_pipes_end_the_scan_with_each_real_file_once(folder):
 
 
 def test_names_in_any_script_work(folder):
-    names = ["café.jpg", "猫.png", "🐈 & <b>.jpg"] + [os.fsdecode(b"caf\xe9.jpg")] * (sys.platform == "linux")
+    names = ["café.jpg", "猫.png", "🐈 & b.jpg"]
+    if sys.platform == "linux":
+        names += ["<b>.jpg", os.fsdecode(b"caf\xe9.jpg")]
     for name in names:
         folder.images(name).write(name + ".txt", "a cat")
     for _ in ("first", "from the cache"):

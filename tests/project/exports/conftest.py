@@ -1,3 +1,4 @@
+from contextlib import suppress
 from types import SimpleNamespace
 
 import numpy as np
@@ -30,6 +31,14 @@ def photos(tmp_path):
     return tmp_path / "photos"
 
 
+@pytest.fixture(scope="session")
+def makes_links(tmp_path_factory):
+    with suppress(OSError):
+        (link := tmp_path_factory.mktemp("links") / "link").symlink_to(__file__)
+        return link.is_symlink()
+    return False
+
+
 @pytest.fixture
 def tree():
     def files(folder):
@@ -40,13 +49,15 @@ def tree():
 
 
 @pytest.fixture
-def plan(photos, scan):
+def plan(photos, scan, makes_links):
     """By default, image 3 is in both clusters, and best in the second. Image 4 is in neither.
 
     A cluster whose name ends in a digit has no real name. With `nest`, both lie under “Animals”.
     """
 
     def plan(name, destination, names=("Pets", "Other"), sets=([1, 2, 3], [3, 0]), folder=photos, **given):
+        if name == "links" and not makes_links:
+            pytest.skip("Windows makes symbolic links only in Developer Mode")
         collection, aside = scan(folder), np.int32(given.pop("aside", ()))
         tags = {path: Tag(np.int32(images)) for path, images in given.pop("tags", {}).items()}
         edits = Edits(removed=aside, tags=tags, notes=given.pop("notes", {}))

@@ -34,7 +34,7 @@ def choose(dialog, name, destination):
 
 
 def test_it_exports_the_selected_clusters(dialog, click, tmp_path):
-    choose(dialog, "links", tmp_path / "out")
+    choose(dialog, "folders", tmp_path / "out")
     click(dialog.export_button)
     assert Counter(path.parent.name for path in tmp_path.glob("out/*/*.png")) == {"Apple": 20, "Forest": 20}
     assert dialog.message.text().startswith("Wrote 82 files")  # with the captions' files and tables
