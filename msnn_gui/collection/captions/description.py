@@ -17,6 +17,7 @@ from msnn_gui.collection.text import joined, plain, tidy
 #   dated                a date that is less surely when the picture was taken
 #   make, city           serve to judge `note`, and to name the place
 Metadata = dict[str, Any]
+ONE_TEXT = ("note", "comment", "dated", "make", "city", "position")  # never lists
 
 _WIDEST_ZONE = 14 * 3600
 _NO_DATE = re.compile(r"[0: T-]*")

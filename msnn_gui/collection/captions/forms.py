@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from msnn_gui.collection.captions.description import Metadata, camera_name
+from msnn_gui.collection.captions.description import ONE_TEXT, Metadata, camera_name
 from msnn_gui.collection.captions.prompts import prompt_in, without_json
 from msnn_gui.collection.captions.xmp import read_xmp
 from msnn_gui.collection.fields.dates import timestamp_in
@@ -37,7 +37,7 @@ def _json(text: str) -> Metadata:
         elif name and name != "position":
             said.setdefault(name, str(cell))
         elif "." not in key and len(said) < _MOST_EXTRAS and len(cell) < _LONGEST_EXTRA and not is_file_heading(key):
-            said[key] = cell.split("\n") if isinstance(cell, Listed) else cell
+            said[key] = cell.split("\n") if isinstance(cell, Listed) and key not in ONE_TEXT else str(cell)
     return _completed(said, {plain_heading(key): cell for key, cell in flat.items()}, text)
 
 

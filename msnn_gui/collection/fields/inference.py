@@ -31,7 +31,7 @@ _DATE_HEADING = re.compile(
 _CODE_HEADING = re.compile(r"\b(id|zip|postcode|phone|isbn|sku|barcode|accession|version)\b")
 _CODE = re.compile(r"0\d+|\d{16,}")
 _LIST_HEADING = re.compile(r"\b(tags|keywords|labels|subjects|categories|classes|people|albums|genres|colou?rs)$")
-_PYTHON_LIST = re.compile(r"""\[(?:\s*(['"]).*?\1\s*,?)*\]""")
+_PYTHON_LIST = re.compile(r"""\[\s*(['"].*['"],?\s*)?\]""")
 _NO_VALUE = re.compile(r"n\. ?d\.?|s\. ?d\.?|o\. ?j\.?|undated|unknown|no date|none|nat|[0:/T .-]{8,}|[-–—]+", re.I)
 
 

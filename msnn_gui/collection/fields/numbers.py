@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+_LONGEST = 40
 _NUMBER = re.compile(r"[$€£¥]? ?([-+]?)[$€£¥]?([\d.,' ]*\d(?:[eE][-+]?\d+)?) ?[%$€£¥]?", re.ASCII)
 _FORMS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other}' ]\d{{3}})+)(\{mark}\d+)?([eE][-+]?\d+)?")
@@ -21,6 +22,8 @@ _DEGREES = re.compile(
 
 def parse_number(written: str, decimal_mark: str = ".") -> float | None:
     """Whole numbers are given as `int`."""
+    if len(written) > _LONGEST:
+        return None
     if not written.isascii():
         written = unicodedata.normalize("NFKC", re.sub("[²³¹¼-¾]", "?", written)).translate(_PLAIN)
     if written.endswith((")", "-")) and not re.fullmatch(r"\(?[12]\d{3}[)-]", written):  # which is a year
@@ -29,7 +32,7 @@ def parse_number(written: str, decimal_mark: str = ".") -> float | None:
     if not found or not _FORMS[decimal_mark].fullmatch(found[2]):
         return None
     number = float(found[1] + re.sub(rf"[^\deE+\-{decimal_mark}]", "", found[2]).replace(",", "."))
-    if not math.isfinite(number):
+    if abs(number) > 1e300:  # sums of such numbers overflow
         return None
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 

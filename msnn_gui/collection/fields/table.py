@@ -198,7 +198,7 @@ class Field:
 
     @cached_property
     def _starts(self) -> NDArray[np.intp]:
-        return np.searchsorted(self.images, np.arange(self.size + 1))
+        return np.bincount(self.images + 1, minlength=self.size + 1).cumsum()
 
 
 class FieldTable:

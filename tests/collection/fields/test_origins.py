@@ -1,10 +1,13 @@
 import json
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
 from msnn_gui.collection import describing
+from msnn_gui.collection.fields.bins import bins_of
 from msnn_gui.collection.images import reading
 from msnn_gui.collection.report import collection_json
 
@@ -102,3 +105,23 @@ def test_an_unforeseen_fault_in_one_image_costs_only_that_image(folder, monkeypa
 def test_the_other_columns_say_what_a_point_means(folder):
     folder.images("a.jpg").write("stock.csv", "file;price;count\na.jpg;12,25;1.400")
     assert folder.fields()["a.jpg"].items() >= {("price", 12.25), ("count", 1400)}
+
+
+KEYS = st.sampled_from(
+    "taken date lat lon latitude gps place country city make note dated tags rating folder x".split()
+)  # noqa: SIM905
+WORDS = "1 0 -9,5 1e308 12,000 / - . : , c. BC may 31 9999 2023 02 T ° N ( ) [ ] ' ² ٣ \u00a0".split(" ")  # noqa: SIM905
+CELLS = st.lists(st.sampled_from([*WORDS, " "]), max_size=6).map("".join)
+RECORDS = st.dictionaries(KEYS, CELLS | st.lists(CELLS, max_size=2) | st.floats() | st.integers(), max_size=8)
+
+
+@settings(max_examples=30, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@given(RECORDS, RECORDS, RECORDS)
+def test_no_value_stops_the_folder(folder, sidecar, first, second):
+    folder.images("a.png", "b.png").write("a.json", json.dumps(sidecar))
+    folder.write("table.json", json.dumps([{"file": "a.png"} | first, {"file": "b.png"} | second]))
+    collection = folder.open()
+    json.dumps(collection_json(collection), allow_nan=False)
+    for field in collection.fields:
+        assert all(map(field.text, field.images))
+        assert not field.is_ordered or bins_of(field).counts().sum() == len(field.images)
