@@ -101,7 +101,6 @@ def timings(analysis, scores, cache, scratch: Path) -> Iterator[Timing]:
     sets = [cluster.members for cluster in clustering.clusters]
     namer = Namer(analysis, cache)
     yield f"Name {len(sets):,} new clusters", once(lambda: namer(sets))
-    namer.study(sets, QUIET, classify=False)
     arranger = Arranger(scores, namer)
     arrangement = arranger.arrange(clustering)
     yield from finding(analysis, scores, cache, arrangement)

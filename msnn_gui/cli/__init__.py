@@ -16,6 +16,7 @@ SUBCOMMANDS = {
     "scan": "list a folder's images and captions",
     "cluster": "group a folder's images",
     "contexts": "cut the images into regions, and group those into contexts",
+    "search": "find images by a description, in any language",
     "review": "list copies, variants, bursts, poor pictures, wrong labels and leaks",
     "sort": "sort the images into your own categories, from a few examples or their names",
     "export": "write the groups, with your edits, as a table, folders, sidecars or a gallery",

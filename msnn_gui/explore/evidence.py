@@ -12,8 +12,8 @@ from msnn_gui.clustering.result import Indices
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.images.thumbnails import Thumbnails
 from msnn_gui.errors import UserError
-from msnn_gui.explore.caption_index import Term, index_of, sample
 from msnn_gui.explore.colours import Swatch, palette
+from msnn_gui.explore.naming.caption_words import Term, caption_words, sample
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import describe
 
@@ -94,7 +94,7 @@ def explain_cluster(
         with suppress(UserError):  # the file has gone
             pixels.append(thumbnails.pixels(collection.pictures[image]))
     ranked = sorted(verdicts(scores, members, selected), key=lambda v: (not v.selected, -v.significance))
-    terms = index_of(collection).distinguishing([members], 6)[0]
+    terms = caption_words(collection).distinguishing([members], 6)[0]
     colours = palette(pixels)
     progress.check()
     return ClusterStory(ranked, len(members), *scores.profile(members), colours, terms)

@@ -70,11 +70,6 @@ MODELS = {
                         "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"),
             WeightsFile("tokenizer.json", 9081518, "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"),
         )),
-        Weights("names", "ResNet-50", "", "microsoft/resnet-50", "34c2154c194f829b11125337b98c8f5f9965ff19", (
-            WeightsFile("model.safetensors", 102482854,
-                        "9c6061af1f450bb0847e529fd742aa5066017be379c71bbf5546b198e5b13a1e"),
-            WeightsFile("config.json", 69556, "a1be0f56d516d0b55f9844ce0fbfe5fb359195cba6c6c102d41ae6c202c84d5e"),
-        )),
     )
 }  # fmt: skip
 

@@ -30,6 +30,7 @@ from msnn_gui.workspace.filter import Filter
 USUAL_SIZE = QSize(1440, 900)
 # Modules below msnn_gui.qt, each with an `install(window)` that adds its parts.
 FEATURES = [
+    "features.search",
     "features.review",
     "features.fields",
 ]

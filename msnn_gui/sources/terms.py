@@ -17,12 +17,17 @@ STOP_WORDS = frozenset(
     "were be been being has have had it its this that these those there their they he she his her him them who which "
     "while some very s".split()
 )
+_SINGULARS = {
+    "men": "man", "women": "woman", "children": "child", "mice": "mouse", "geese": "goose", "feet": "foot",
+    "teeth": "tooth", "oxen": "ox", "leaves": "leaf", "wolves": "wolf", "calves": "calf", "knives": "knife",
+    "shelves": "shelf", "loaves": "loaf", "cacti": "cactus",
+}  # fmt: skip
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words as written. A script without spaces gives each pair of characters, and each ideograph."""
+    """The words as they are written. A script without spaces gives each pair of characters, and each ideograph."""
     found = []
-    for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
+    for word in _WORD.findall(unicodedata.normalize("NFKC", text)):
         if word.isascii() or not _IS_UNSPACED(word):
             found.append(word)
         else:
@@ -33,8 +38,13 @@ def words(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def stem(word: str) -> str:
-    """The same for the singular and plural of a regular English noun. Not always a word."""
+def key_of(word: str) -> str:
+    """The same for a word in either case, with or without its Latin accents and its English plural."""
+    word = word.casefold()
+    return _stem(_SINGULARS.get(word) or regex.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))
+
+
+def _stem(word: str) -> str:
     if len(word) < 4 or not word.isascii():
         return word
     if word.endswith("s") and not word.endswith(("ss", "us", "is")):
@@ -45,4 +55,4 @@ def stem(word: str) -> str:
 
 
 def terms(text: str) -> list[str]:
-    return [stem(word) for word in words(text) if word not in STOP_WORDS]
+    return [key_of(word) for word in words(text) if word.lower() not in STOP_WORDS]

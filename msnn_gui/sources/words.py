@@ -1,52 +1,72 @@
-"""TF-IDF of the captions."""
+"""The index of the captions' words, and their TF-IDF."""
 
-from collections import Counter
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
-from scipy import sparse
+from scipy.sparse import csr_array
 
+from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.view import View
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection
 from msnn_gui.progress import Progress
-from msnn_gui.sources.measure import Measure, Pixels
-from msnn_gui.sources.terms import terms
+from msnn_gui.sources.extractor import Extractor, Pixels
+from msnn_gui.sources.terms import STOP_WORDS, key_of, terms, words
 
 
-class Vocabulary:
-    """The terms of some captions, and each caption's weights for them."""
+class CaptionIndex:
+    """Which captions have which words. Forms of a word that have the same key share a column."""
 
     def __init__(self, captions: Sequence[str]) -> None:
-        self.columns: dict[str, int] = {}
-        columns: list[int] = []
-        repeats: list[int] = []
-        starts = [0]
-        for caption in captions:
-            counts = Counter(terms(caption))
-            columns += [self.columns.setdefault(term, len(self.columns)) for term in sorted(counts)]
-            repeats += [counts[term] for term in sorted(counts)]
-            starts.append(len(columns))
-        indices = np.array(columns, dtype=np.int32)
-        self._rarity = np.log((1 + np.count_nonzero(np.diff(starts))) / np.bincount(indices))
-        weights = ((1 + np.log(repeats)) * self._rarity[indices]).astype(np.float32)
-        shape = (len(captions), max(len(self.columns), 1))
-        self.weights = sparse.csr_array((weights, indices, np.array(starts, dtype=np.int32)), shape=shape)
+        numbers: dict[str, int] = defaultdict(lambda: len(numbers))
+        rows = {caption: [numbers[word] for word in words(caption)] for caption in dict.fromkeys(captions)}
+        numbered = np.fromiter(chain.from_iterable(map(rows.__getitem__, captions)), np.int32)
+        self.keys = sorted(set(map(key_of, numbers)))
+        self.columns = {key: column for column, key in enumerate(self.keys)}
+        # All the captions' words end to end: the column of each, and its image.
+        self.stream = np.array([self.columns[key_of(word)] for word in numbers], np.int32)[numbered]
+        self.images = np.repeat(np.arange(len(captions), dtype=np.int32), [len(rows[each]) for each in captions])
+        shape = len(captions), max(len(self.keys), 1)
+        self.counts = csr_array((np.ones(len(numbered), np.float32), (self.images, self.stream)), shape)
 
-    def row(self, text: str) -> sparse.csr_array:
-        row = np.zeros((1, self.weights.shape[1]), dtype=np.float32)
-        known = [self.columns[term] for term in terms(text) if term in self.columns]
-        row[0, known] = self._rarity[known]
-        return sparse.csr_array(row)
+        self.forms = [""] * shape[1]  # the commonest way to write each; with a capital only if it always has one
+        for _, word in sorted(zip(np.bincount(numbered).tolist(), numbers, strict=True)):
+            self.forms[self.columns[key_of(word)]] = word.lower() if word.lower() in numbers else word
+        self._postings = self.counts.tocsc()
+        self.frequencies = np.diff(self._postings.indptr)  # how many captions have each
+        self.captioned = np.diff(self.counts.indptr) > 0
+
+    def having(self, word: str, prefix: bool = False) -> tuple[Indices, np.ndarray]:
+        """The images whose captions have the word, and how often. With `prefix`, an unknown word may be unfinished."""
+        key = key_of(word)
+        first = bisect_left(self.keys, key)
+        last = first + 1 if key in self.columns else bisect_left(self.keys, key + "\uffff") if prefix else first
+        span = slice(self._postings.indptr[first], self._postings.indptr[last])
+        return self._postings.indices[span], self._postings.data[span]
+
+    def weights(self, counts: csr_array) -> csr_array:
+        """TF-IDF, without the English stop words."""
+        rarity = np.log((1 + self.captioned.sum()) / np.maximum(self.frequencies, 1))
+        rarity[[self.columns[key] for key in map(key_of, STOP_WORDS) if key in self.columns]] = 0
+        values = ((1 + np.log(counts.data)) * rarity[counts.indices]).astype(np.float32)
+        return csr_array((values, counts.indices, counts.indptr), counts.shape)
+
+    def count(self, text: str) -> csr_array:
+        known = np.array([self.columns[term] for term in terms(text) if term in self.columns], np.intp)
+        return csr_array(np.bincount(known, minlength=self.counts.shape[1])[None])
 
 
 @lru_cache(maxsize=1)
-def vocabulary_of(collection: Collection) -> Vocabulary:
-    return Vocabulary([picture.caption for picture in collection.pictures])
+def index_of(collection: Collection) -> CaptionIndex:
+    """This source, names, evidence and search share one index. Making it takes a second for 100,000 captions."""
+    return CaptionIndex([picture.caption for picture in collection.pictures])
 
 
-class Words(Measure):
+class Words(Extractor):
     reads_captions = True
 
     def applies(self, collection: Collection) -> bool:
@@ -54,10 +74,12 @@ class Words(Measure):
 
     def view(self, collection: Collection, cache: Cache, progress: Progress) -> View:
         progress.report("Reading captions")
-        return View(vocabulary_of(collection).weights, "cosine")
+        index = index_of(collection)
+        return View(index.weights(index.counts), "cosine")
 
     def query(self, collection: Collection, progress: Progress, pixels: Pixels | None, text: str) -> View | None:
-        return View(vocabulary_of(collection).row(text), "cosine") if text else None
+        index = index_of(collection)
+        return View(index.weights(index.count(text)), "cosine") if text else None
 
 
-MEASURE = Words("words", 1)
+EXTRACTOR = Words("words", 2)

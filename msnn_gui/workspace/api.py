@@ -26,6 +26,7 @@ from msnn_gui.workspace.review.reviewer import review_now
 from msnn_gui.workspace.runner import Runner
 from msnn_gui.workspace.terms.clusters import Inside
 from msnn_gui.workspace.terms.fields import Where
+from msnn_gui.workspace.terms.search import search
 
 PathName = str | PathLike[str]
 Depth = Literal["collection", "analysis", "clusters"]
@@ -144,6 +145,10 @@ class Workspace:
     def review(self, labels_from: str | None = None, splits_from: str | None = None) -> Review:
         """Copies, variants, bursts, poor pictures, wrong labels and leaks. Its `json()` lists them by file."""
         return review_now(self.result, labels_from, splits_from, self.progress)
+
+    def search(self, query: str, limit: int | None = None) -> list[tuple[str, float]]:
+        """Files and their scores, best first: the relevant ones, whose scores are above 0, or else the best `limit`."""
+        return search(self.result("analysis"), query, limit, self.progress)
 
     def records(self) -> list[dict[str, Any]]:
         """One for each image that passes the filter, with its fields, as `pandas.DataFrame` takes them."""

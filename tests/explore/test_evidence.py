@@ -50,5 +50,5 @@ def test_a_caption_unlike_those_of_the_lookalikes_is_odd(themed):
         view=lambda _: View(meanings, "cosine"),
         neighbours=lambda _: themed.analysis.neighbours("hsv"),
     )
-    assert [images[0] for images in odd_captions(analysis, Progress())] == [5]
-    assert odd_captions(themed.analysis, Progress()) == []
+    assert [images[0] for images in odd_captions(analysis, Progress(), themed.cache)] == [5]
+    assert odd_captions(themed.analysis, Progress(), themed.cache) == []

@@ -1,28 +1,26 @@
-from dataclasses import replace
-from types import SimpleNamespace
+import re
 
 import numpy as np
 import pytest
 
 from msnn_gui.collection.cache import Cache
-from msnn_gui.explore import names
-from msnn_gui.explore.everyday import EVERYDAY
-from msnn_gui.models.weights import Unavailable
-from msnn_gui.progress import Progress
+from msnn_gui.explore.names import Namer
+from msnn_gui.explore.naming.from_pictures import is_people
+from msnn_gui.explore.vocabulary import parse, stored_vectors, vocabulary
 
 SETS = [np.arange(start, start + 20, dtype=np.int32) for start in (0, 20, 40)]
 
 
 @pytest.fixture
-def namer_for(themed):
-    cache = Cache()  # not the shared one, where one test's guesses would reach the next
+def namer_for(imagined):
+    """Each of the three sets is given by one text, or by several that its images take in turn."""
+    cache = Cache()
 
-    def make(captions=("", "", ""), sources=("hsv",)):
-        pictures = [replace(p, caption=captions[n // 20]) for n, p in enumerate(themed.collection.pictures)]
-        collection = replace(themed.collection, pictures=tuple(pictures))
-        return names.Namer(SimpleNamespace(collection=collection, sources=sources), cache)
+    def spread(groups):
+        groups = [[each] if isinstance(each, str) else each for each in groups]
+        return [texts[n % len(texts)] for texts in groups for n in range(20)]
 
-    yield make
+    yield lambda captions=(), shown=(): Namer(imagined(spread(shown), spread(captions)), cache)
     cache.close()
 
 
@@ -30,103 +28,110 @@ def namer_for(themed):
     ("captions", "expected"),
     [
         (["A photo of the dogs", "A photo of a polar bear", "A photo of two cats"], ["Dogs", "Polar bear", "Cats"]),
-        (["sky, sun", "sky, boat", "sky, Straße"], ["Sun", "Boat", "Strasse"]),
+        (["sky, sun", "sky, boat", "sky, Straße"], ["Sun", "Boat", "Straße"]),
         (["собака", "熊猫", "富士山"], ["Собака", "熊猫", "富士山"]),
+        (["Ein Hund und der Hund", "Die Katze ist da, die Katze", "Im Wald"], ["Hund", "Katze, da", "Wald"]),
+        (["Sous le pont", "Il y a un chat, un chat", "Près de la mer"], ["Pont", "Chat", "Mer"]),
+        (["a van", "a hat", "a pie"], ["Van", "Hat", "Pie"]),
+        (["a plane is an airplane or a plane", "white, white, swan", "black and brown"], ["Plane", "White swan", ""]),
+        ([["in a living room"] * 2 + ["in a room"], "in a field", "in a field"], ["Living room", "Field", "Field 2"]),
     ],
 )
 def test_captions_give_the_words_that_set_a_cluster_apart(namer_for, captions, expected):
     assert namer_for(captions)(SETS) == expected
 
 
+@pytest.mark.parametrize(
+    "captions",
+    [
+        ["Studio Northlight"] * 3,
+        [["Studio Northlight", "", ""]] * 3,
+        ["© 2019 J. Northlight", "Photo by Southwind", "Copyright Eastgate, all rights reserved"],
+    ],
+)
+def test_a_credit_names_nothing(namer_for, captions):
+    namer = namer_for(captions)
+    assert namer([*SETS, np.arange(60, dtype=np.int32), SETS[0][:7:3]]) == [""] * 5
+
+
+def test_the_rest_of_a_credited_caption_counts(namer_for):
+    assert namer_for(["Herons. Photo: Northlight", "Tractor (© Southwind)", "Lake"])(SETS) == [
+        "Herons",
+        "Tractor",
+        "Lake",
+    ]
+
+
 def test_names_differ_from_each_other_and_from_typed_ones(namer_for):
-    assert namer_for(["dog", "dog", "cat"])(SETS, taken=["CAT"]) == ["Dog", "Dog 2", "Cat 2"]
+    assert namer_for(["dog", "dog", "bird, nest"])(SETS, ["Nests, bird"]) == ["Dog", "Dog 2", "Bird, nest 2"]
+
+
+def test_pictures_get_the_narrowest_word_that_covers_them(namer_for):
+    mixture = ["elephant", "owl", "snake", "bee", "shark"]
+    namer = namer_for(shown=["tulip", ["beagle", "poodle", "husky", "pug", "collie"], mixture])
+    assert namer(SETS) == ["Tulips", "Dogs", "Animals"]
+
+
+def test_pictures_with_nothing_in_common_get_no_name(namer_for):
+    assert namer_for(shown=[["tulip", "bus", "owl", "pizza", "sofa"], "bus", "owl"])(SETS[:1]) == [""]
+
+
+def test_siblings_are_told_apart(namer_for):
+    namer = namer_for(shown=["bus", "red bus", "bus + {} at night"])
+    assert namer(SETS) == ["Buses", "Red buses", "Buses at night"]
+
+
+def test_captions_win_only_where_they_describe_the_group(namer_for):
+    namer = namer_for(["Rex", ["Tuesday", "x", "x", "x"], "Rex"], ["beagle", "tulip", "owl"])
+    assert namer(SETS) == ["Rex", "Tulips", "Owls"]
+    assert namer(SETS[1:2], sources=[["words"]]) == ["Tuesday"]
+
+
+def test_a_name_does_not_depend_on_what_was_named_before(namer_for):
+    shown = ["bus", "red bus", "owl"]
+    namer = namer_for(shown=shown)
+    namer([np.arange(40, dtype=np.int32), SETS[1][:5]], ["Owls"])
+    assert namer(SETS) == namer_for(shown=shown)(SETS)
 
 
 @pytest.mark.parametrize(
-    ("caption", "expected"),
+    ("caption", "shown"),
     [
-        ("a woman, a woman and women", "Woman"),
-        ("a plane is an airplane or a plane", "Plane"),
-        ("white, white, swan", "Swan, white"),
+        ("black woman", "a woman + black {}"),
+        ("Muslime, Inder", "people praying"),
+        ("", ["gorilla", "gorilla", "gorilla", "people of Africa"]),
+        ("fat man", ""),
     ],
 )
-def test_a_name_says_a_thing_once_and_before_its_colour(namer_for, caption, expected):
-    assert namer_for([caption, "tree", "lake"])(SETS)[0] == expected
+def test_people_get_neutral_names(namer_for, caption, shown):
+    namer = namer_for([caption, "tree", "lake"], [shown, "tree", "lake"] if shown else ())
+    assert namer(SETS[:1]) == ["People"]
+    assert not re.search("black|brown|white|musl|inder|gorilla|ape|fat", namer(SETS[:1], ["People"])[0].lower())
 
 
-def test_a_second_word_that_makes_a_phrase_is_put_in_its_order(themed):
-    captions = ["in a living room"] * 13 + ["in a room"] * 7 + ["in a field"] * 40
-    pictures = tuple(replace(p, caption=text) for p, text in zip(themed.collection.pictures, captions, strict=True))
-    analysis = SimpleNamespace(collection=replace(themed.collection, pictures=pictures), sources=())
-    assert names.Namer(analysis, themed.cache)(SETS[:1]) == ["Living room"]
+def test_no_word_for_people_tells_what_they_look_like():
+    shown = [word.plural for number, word in enumerate(vocabulary().words) if word.is_shown and is_people(number)]
+    barred = r"\b(wo)?m[ae]n\b|girl|boy|\bold|young|black\b|white|africa|asia|trib|monk|priest|nude|pray"
+    assert len(shown) > 100 and not [name for name in shown if re.search(barred, name.lower())]
 
 
-def test_the_same_words_in_another_order_are_not_another_name(namer_for):
-    assert namer_for(["bird, nest", "tree", "lake"])(SETS, taken=["Nests, bird"])[0] == "Bird, nest 2"
+def test_colour_names_only_what_colour_alone_holds(themed, monkeypatch):
+    monkeypatch.setattr("msnn_gui.explore.naming.from_captions.worded", lambda *_: ([], 0))
+    namer = Namer(themed.analysis, themed.cache)
+    assert namer(SETS, sources=[["hsv"]] * 3) == ["Warm colours", "Shades of green", "Shades of blue"]
+    assert namer(SETS, sources=[["edges"], ["subject", "hsv"], []]) == ["", "", ""]
 
 
-def test_pictures_tell_apart_clusters_with_the_same_captions(namer_for):
-    namer = namer_for(["dog", "dog", "cat"])
-    namer.study(SETS, Progress())
-    assert namer(SETS) == ["Dog", "Dog, green", "Cat"]
+def test_the_list_of_words_is_read_with_its_plurals_and_senses():
+    words = parse("bird: goose/geese, crane (bird), =a flock\ncrane: ~egg white, finch")
+    assert [(word.plural, word.prompt, word.broader) for word in words if word.is_shown] == [
+        ("birds", "a bird", -1),
+        ("geese", "a goose", 0),
+        ("cranes", "a crane (bird)", 0),
+        ("egg white", "egg white", 2),
+        ("finches", "a finch", 2),
+    ]
 
 
-@pytest.mark.parametrize(
-    ("seen", "expected"),
-    [
-        ({309: 0.2, 738: 0.2, 883: 0.2}, "Flowers"),  # bee, pot, vase
-        ({705: 0.6, 466: 0.3}, "Train"),  # passenger car, bullet train
-        ({705: 0.6, 874: 0.3}, "Bus"),
-        ({281: 0.5, 160: 0.4}, "Cat and dog"),
-        ({366: 0.5, 643: 0.35}, "People"),  # gorilla, mask
-        ({366: 0.95}, "Ape"),
-    ],
-)
-def test_unsure_guesses_add_up_to_a_name(namer_for, monkeypatch, seen, expected):
-    result = np.zeros(1000, np.float32)
-    result[list(seen)] = list(seen.values())
-    classifier = SimpleNamespace(labels=[f"class {n}" for n in range(1000)], probabilities=lambda _: result)
-    monkeypatch.setattr(names, "_load_classifier", lambda _: classifier)
-    namer = namer_for(sources=("subject",))
-    namer.study(SETS[:1], Progress())
-    assert namer(SETS[:1]) == [expected]
-
-
-def test_colours_name_what_captions_do_not(namer_for):
-    namer = namer_for(["", "tree", ""])
-    assert namer.study(SETS, Progress())
-    assert namer(SETS) == ["Red", "Tree", "Blue"]
-    assert not namer.study(SETS, Progress())
-
-
-def test_the_classifier_is_used_only_when_confident_and_only_once_for_an_image(namer_for, monkeypatch):
-    def probabilities(pixels):
-        result = np.full(1000, 0.0001, np.float32)
-        if pixels[..., 0].mean() > 150:
-            result[[160, 170, 180]] = 0.25  # unsure of the breed, and sure of a dog
-        return result
-
-    classifier = SimpleNamespace(labels=[f"class {n}" for n in range(1000)], probabilities=probabilities)
-    for load in (lambda _: classifier, lambda _: pytest.fail("the guesses are in the cache")):
-        monkeypatch.setattr(names, "_load_classifier", load)
-        namer = namer_for(sources=("subject",))
-        namer.study(SETS, Progress())
-        assert namer(SETS) == ["Dog", "Green", "Blue"]
-
-
-def test_a_missing_classifier_is_asked_for_once(namer_for, monkeypatch):
-    attempts = []
-
-    def offline(_):
-        attempts.append(1)
-        raise Unavailable("offline")
-
-    monkeypatch.setattr(names, "_load_classifier", offline)
-    namer = namer_for(sources=("subject",))
-    for members in SETS:
-        namer.study([members[-3:]], Progress())
-    assert (namer([SETS[2][-3:]]), len(attempts)) == (["Blue"], 1)
-
-
-def test_everyday_words_cover_ranges_and_phrases():
-    assert [EVERYDAY.get(number) for number in (151, 268, 296, 291)] == [["dog"], ["dog"], ["polar bear"], None]
+def test_every_word_has_its_vector():
+    assert {word.prompt for word in vocabulary().words} <= set(stored_vectors())

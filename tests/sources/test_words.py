@@ -3,7 +3,7 @@ import pytest
 from msnn_gui.clustering.neighbours.search import nearest
 from msnn_gui.clustering.view import View
 from msnn_gui.sources.terms import terms
-from msnn_gui.sources.words import Vocabulary
+from msnn_gui.sources.words import CaptionIndex
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,8 @@ from msnn_gui.sources.words import Vocabulary
     ],
 )
 def test_captions_that_share_a_word_are_neighbours_in_any_script(captions):
-    lists = nearest(View(Vocabulary([*captions, "", ""]).weights, "cosine"), 3)
+    index = CaptionIndex([*captions, "", ""])
+    lists = nearest(View(index.weights(index.counts), "cosine"), 3)
     assert lists[:, 1:].tolist() == [[1, -1], [0, -1], [-1, -1], [-1, -1], [-1, -1]]
 
 

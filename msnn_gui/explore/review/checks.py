@@ -87,12 +87,12 @@ def check_leaks(repeats: Repeats, splits: Labelling | None, labels: Labelling | 
     return found
 
 
-def check_captions(analysis: "Analysis", progress: Progress) -> Findings:
+def check_captions(analysis: "Analysis", cache: Cache, progress: Progress) -> Findings:
     pictures = analysis.collection.pictures
     if not any(picture.caption for picture in pictures):
         return {}
     found = []
-    for images in odd_captions(analysis, progress):
+    for images in odd_captions(analysis, progress, cache):
         captions = tuple(" ".join(pictures[image].caption[:300].split()) for image in images)
         found.append(Finding(findings.ODD_CAPTIONS, images, captions[0], captions))
     return {findings.ODD_CAPTIONS: found}

@@ -96,7 +96,7 @@ def _about() -> str:
         f"<h3>msnn-gui {version('msnn-gui')}</h3><p>Sorts a folder of images into named groups, each tagged with what "
         "holds it together. Everything runs on this computer; the network is used only to download the models.</p>"
         "<p>It builds on multi-source shared nearest neighbours (Hamzaoui, Joly and Boujemaa, 2010), Blobworld regions "
-        "and Random Indexing, and uses the models DINOv2-small, all-MiniLM-L6-v2 and ResNet-50.</p>"
+        "and Random Indexing, and uses the models DINOv2-small, all-MiniLM-L6-v2 and SigLIP 2.</p>"
         "<p>The sample is public-domain art from the Open Clip Art Library. The window is made with Qt for Python, "
         "under the LGPL.</p>"
     )

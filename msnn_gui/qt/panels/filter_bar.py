@@ -26,11 +26,18 @@ class FilterBar(QWidget):
         self.cluster_button = button(
             "Cluster these", "Find clusters among these images alone", self._cluster, "link", "focus"
         )
-        parts = row(self._pills, self.count, None, self.cluster_button, self.clear_button, margins=(14, 5, 10, 5))
+        self._added = row(spacing=4)
+        parts = row(
+            self._pills, self.count, self._added, None, self.cluster_button, self.clear_button, margins=(14, 5, 10, 5)
+        )
         self.setLayout(column(framed(parts, "strip")))
         for changed in (session.request_changed, session.matches_changed):
             changed.connect(self._show)
         self._show()
+
+    def add_button(self, added: QPushButton) -> None:
+        """Beside the count."""
+        self._added.addWidget(added)
 
     def _show(self) -> None:
         terms, matches = self._session.filter.terms, self._session.matches

@@ -8,14 +8,16 @@ from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import explained
 from msnn_gui.workspace.terms.search import Search
 
-TYPING_MILLISECONDS = 200
+TYPING_MILLISECONDS = 300
+TIP = """Describe what you are looking for, in any language, or give words from captions, file names or fields.
+-word leaves something out. Drop a picture on the window to find its like."""
 
 
 class SearchBox(QLineEdit):
     def __init__(self, session: Session) -> None:
-        super().__init__(clearButtonEnabled=True, placeholderText="Search")
+        super().__init__(clearButtonEnabled=True, placeholderText="Describe a picture")
         self._session = session
-        explained(self, "Search", "Search by words. Drop a picture on the window to find its like.")
+        explained(self, "Search", TIP)
         self.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.setAcceptDrops(False)  # a dropped picture goes on to the window, which searches by it
         self.setMinimumWidth(160)
@@ -32,10 +34,11 @@ class SearchBox(QLineEdit):
 
     def _search(self) -> None:
         self._typing.stop()
-        if query := self.text().strip():
-            self._session.add_term(Search(query))
-        elif term := self._session.filter.find(Search):
+        query, term = self.text().strip(), self._session.filter.find(Search)
+        if term and not query:
             self._session.remove_terms(term.slot)
+        elif query and not (term and term.query == query):
+            self._session.add_term(Search(query))
 
     def _follow_filter(self) -> None:
         term = self._session.filter.find(Search)

@@ -79,7 +79,8 @@ class Reviewer(Stages):
         return (pictures.repeats, fields) if pictures.repeats and fields.collection else None
 
     def _caption_inputs(self) -> Inputs | None:
-        return (analysis,) if (analysis := self._analysis()) else None
+        result, analysis = self._latest(), self._analysis()
+        return (analysis, result.cache) if result and analysis else None
 
     def _analysis(self) -> "Analysis | None":
         """Only the last is worth starting again for."""
@@ -141,7 +142,7 @@ def _leaks(progress: Progress, repeats: "Repeats", fields: _Part) -> _Part:
     return _Part(fields.collection, check_leaks(repeats, fields.splits, fields.labels), fields=fields)
 
 
-def _captions(progress: Progress, analysis: "Analysis") -> _Part:
+def _captions(progress: Progress, analysis: "Analysis", cache: Cache) -> _Part:
     from msnn_gui.explore.review.checks import check_captions
 
-    return _Part(analysis.collection, check_captions(analysis, progress))
+    return _Part(analysis.collection, check_captions(analysis, cache, progress))

@@ -1,19 +1,23 @@
-"""Terms that rank the images by words, or by likeness to others."""
+"""Terms that rank the images by a description, or by likeness to others."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
+
 from msnn_gui.clustering.result import Indices
 from msnn_gui.progress import Progress
-from msnn_gui.project.edits import united
+from msnn_gui.project.edits import NO_IMAGES, united
 from msnn_gui.workspace.filter import Ranking, Term, carried
 
 if TYPE_CHECKING:
-    from msnn_gui.explore.search import Searcher
+    from msnn_gui.explore.search import Found, Searcher
     from msnn_gui.pipeline import Analysis
     from msnn_gui.workspace.result import Result
+
+FIRST_EXTRA = 40
 
 
 @lru_cache(maxsize=1)
@@ -23,7 +27,14 @@ def searcher_of(analysis: "Analysis") -> "Searcher":
     return Searcher(analysis)
 
 
-class _Finding(Term):
+@dataclass(frozen=True, eq=False)
+class Finding(Term):
+    """Its ranking has the relevant images and `extra` more. The ranking's detail is the `Found`."""
+
+    more: tuple[int, ...] = field(default=(), kw_only=True)  # images that were meant
+    less: tuple[int, ...] = field(default=(), kw_only=True)
+    extra: int = field(default=0, kw_only=True)
+
     @property
     def slot(self) -> object:
         return "ranking"
@@ -31,27 +42,58 @@ class _Finding(Term):
     def inputs(self, result: "Result") -> tuple[Any, ...] | None:
         return (result.analysis,) if result.analysis else None
 
+    def find(self, searcher: "Searcher", result: "Result", progress: Progress) -> "Found":
+        raise NotImplementedError
+
+    def select(self, result: "Result", progress: Progress) -> Ranking:
+        assert result.analysis
+        progress.report("Searching")
+        found = self.find(searcher_of(result.analysis), result, progress)
+        return Ranking(found.best(len(found.images) + self.extra), found)
+
+    def extended(self) -> Self:
+        return replace(self, extra=2 * self.extra + FIRST_EXTRA)
+
+    def refined(self, images: Indices, wanted: bool) -> Self:
+        marked = images.tolist()
+        more, less = ([image for image in each if image not in set(marked)] for each in (self.more, self.less))
+        (more if wanted else less).extend(marked)
+        return replace(self, more=tuple(more), less=tuple(less))
+
+    def renumbered(self, table: Indices) -> Self:
+        more, less = (tuple(carried(np.array(each, np.int32), table).tolist()) for each in (self.more, self.less))
+        return replace(self, more=more, less=less)
+
 
 @dataclass(frozen=True)
-class Search(_Finding):
+class Search(Finding):
     query: str
 
     @property
     def title(self) -> str:
         return f"“{self.query}”"
 
-    def select(self, result: "Result", progress: Progress) -> Ranking:
+    def inputs(self, result: "Result") -> tuple[Any, ...] | None:
+        return (result.analysis, self._named(result).tobytes()) if result.analysis else None
+
+    def find(self, searcher: "Searcher", result: "Result", progress: Progress) -> "Found":
+        found = searcher.text(self.query, progress, self.more, self.less)
+        named = self._named(result)
+        return found.led_by(named[np.isfinite(found.scores[named])])
+
+    def _named(self, result: "Result") -> Indices:
+        """The images of the clusters and tags that the person has named with these words."""
         from msnn_gui.explore.search import is_named
 
-        assert result.analysis
-        progress.report("Searching")
         groups = result.arrangement.groups if result.arrangement else ()
-        named = (group.members for group in groups if group.edited and is_named(group.name, self.query))
-        return Ranking(united(*named, searcher_of(result.analysis).text(self.query, progress).images))
+        typed = {kept.name for kept in result.edits.kept}
+        named = [(group.name, group.members) for group in groups if group.name in typed]
+        named += [(path, tag.images) for path, tag in result.edits.tags.items()]
+        return united(NO_IMAGES, *(images for name, images in named if is_named(name, self.query)))
 
 
 @dataclass(frozen=True, eq=False)
-class Similar(_Finding):
+class Similar(Finding):
     images: Indices
     sources: tuple[str, ...] | None = None
 
@@ -59,16 +101,16 @@ class Similar(_Finding):
     def title(self) -> str:
         return "Like the selected image" if len(self.images) == 1 else f"Like {len(self.images):,} selected images"
 
-    def select(self, result: "Result", progress: Progress) -> Ranking:
-        assert result.analysis
-        return Ranking(searcher_of(result.analysis).similar(self.images, self.sources).images)
+    def find(self, searcher: "Searcher", result: "Result", progress: Progress) -> "Found":
+        examples = united(self.images, np.array(self.more, np.int32))
+        return searcher.similar(examples[~np.isin(examples, self.less)], self.sources, self.less)
 
     def renumbered(self, table: Indices) -> Self:
-        return replace(self, images=carried(self.images, table))
+        return replace(super().renumbered(table), images=carried(self.images, table))
 
 
 @dataclass(frozen=True)
-class LikeFile(_Finding):
+class LikeFile(Finding):
     path: Path
     sources: tuple[str, ...] | None = None
 
@@ -76,6 +118,13 @@ class LikeFile(_Finding):
     def title(self) -> str:
         return f"Like {self.path.name}"
 
-    def select(self, result: "Result", progress: Progress) -> Ranking:
-        assert result.analysis
-        return Ranking(searcher_of(result.analysis).like_file(self.path, progress, self.sources).images)
+    def find(self, searcher: "Searcher", result: "Result", progress: Progress) -> "Found":
+        return searcher.like_file(self.path, progress, self.sources, self.more, self.less)
+
+
+def search(result: "Result", query: str, limit: int | None, progress: Progress) -> list[tuple[str, float]]:
+    """The files that pass the filter and their scores, best first: the relevant ones, or else the best `limit`."""
+    found = Search(query).select(result, progress).detail
+    found = found.among(result.matches.images) if result.matches else found
+    images = found.images if limit is None else found.best(limit)
+    return [(result.collection.pictures[image].file, round(float(found.scores[image]), 4)) for image in images]

@@ -1,0 +1,1 @@
+"""What names are made from: the captions, the pictures and their colours."""

@@ -1,0 +1,130 @@
+"""The words of the captions that set some images apart from the rest."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from msnn_gui.clustering.result import Indices, flatten
+from msnn_gui.collection.model import Collection
+from msnn_gui.explore.naming.small_words import small_words
+from msnn_gui.sources.terms import key_of, words
+from msnn_gui.sources.words import index_of
+
+SAMPLE = 48  # members that stand for a cluster
+LEAST_SHARE = 0.2  # of a cluster's captions, for a word to describe it
+LEAST_LIFT = 1.25  # how much commoner than among all images the word must be there
+LEAST_SIGNIFICANCE = 3.0  # and by how many standard deviations
+_CREDIT = re.compile(
+    r"(?:©|\(c\)|\b(?:copyright|all rights reserved|alle rechte|tous droits|courtesy of|licen[cs]ed? under|cc[ -]by)\b"
+    r"|\b(?:photo|foto|image|picture)\w* (?:by|von|par|por|credit)\b|\b(?:photo|foto|bild|cr[eé]dit|source)\w* ?:)"
+    r"(?:\b\w\.|\.\w|[^.;|)\n])*",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Term:
+    word: str
+    inside: float  # the share of the set's captions that have it
+    outside: float  # the share of all captions
+    weight: float
+
+
+@lru_cache(maxsize=1)
+def caption_words(collection: Collection) -> "CaptionWords":
+    return CaptionWords(collection)
+
+
+class CaptionWords:
+    def __init__(self, collection: Collection) -> None:
+        self._index = index = index_of(collection)
+        self.captioned = index.captioned
+        totals = index.counts.sum(axis=0)
+        small = small_words(dict(zip(index.keys, totals.tolist(), strict=False)))
+        is_small = np.array([key_of(word) in small for word in index.forms], bool)
+        telling = np.array(list(map(_is_word, index.forms)), bool) & ~is_small
+        credits = _CREDIT.findall("\n".join(picture.caption for picture in collection.pictures))
+        for key, count in Counter(map(key_of, words(" ".join(credits)))).items():
+            if key in index.columns and 2 * count > totals[index.columns[key]]:
+                telling[index.columns[key]] = False
+        # In lists of keywords, which have no small words, standing together means nothing.
+        is_prose = 20 * totals[is_small].sum() > totals.sum() or 2 * sum(map(str.isascii, index.keys)) < len(index.keys)
+        self._phrases = _phrases(index.stream, index.images, telling) if is_prose else set()
+        self._counts = csr_array(index.counts.multiply(telling[None]))
+        self._counts.eliminate_zeros()
+        self._rate = totals / max(self.captioned.sum(), 1)
+
+    def is_phrase(self, first: str, second: str) -> bool:
+        """Whether the words usually stand together in this order, like "polar bear"."""
+        return (self._index.columns.get(key_of(first)), self._index.columns.get(key_of(second))) in self._phrases
+
+    def distinguishing(self, sets: Sequence[Indices], most: int) -> list[list[Term]]:
+        """For each set, best first, the words that are common in its captions and clearly rarer elsewhere."""
+        members, owners = flatten([sample(members) for members in sets])
+        rows = self._counts[members]
+        # One product gives both sums: how many captions have the word (real part), and how often it occurs.
+        packed = csr_array((1 + 1j * rows.data, rows.indices, rows.indptr), rows.shape)
+        gather = csr_array((np.ones(len(owners)), (owners, np.arange(len(owners)))), (len(sets), len(owners)))
+        sums = (gather @ packed).tocoo()
+        sizes = np.bincount(owners, self.captioned[members], len(sets))
+        common = sums.data.real >= np.maximum(LEAST_SHARE * sizes[sums.row], 2)
+        owner, column, totals = sums.row[common], sums.col[common], sums.data[common]
+
+        # Against drawing as many images at random, with or without captions.
+        count, drawn = len(self.captioned), np.bincount(owners, minlength=len(sets))[owner]
+        chance = self._index.frequencies[column] / count
+        spread = np.sqrt(drawn * chance * (1 - chance) * (1 - drawn / count))
+        apart = totals.real > np.maximum(LEAST_LIFT * drawn * chance, drawn * chance + LEAST_SIGNIFICANCE * spread)
+        owner, column, totals = owner[apart], column[apart], totals[apart]
+
+        inside, rate = totals.real / sizes[owner], totals.imag / sizes[owner]
+        # Being common inside counts for more than being rare outside, or "foals" would beat "horses".
+        weight = np.sqrt(inside * rate) * np.log1p(np.log(np.maximum(rate / self._rate[column], 1.02)))
+        order = np.lexsort((column, -weight, owner))
+        order = order[np.arange(len(order)) - np.searchsorted(owner[order], owner[order]) < 2 * most]
+        found: list[list[Term]] = [[] for _ in sets]
+        columns = (owner, column, inside, self._index.frequencies[column] / self.captioned.sum(), weight)
+        for position, term, *figures in zip(*(values[order].tolist() for values in columns), strict=True):
+            found[position].append(Term(self._index.forms[term], *figures))
+        return [_stitched(terms)[:most] for terms in found]
+
+
+def _is_word(word: str) -> bool:
+    return (len(word) > 1 or not word.isascii()) and len(word) <= 30 and not word.isdigit()
+
+
+def _stitched(terms: list[Term]) -> list[Term]:
+    """Scripts without spaces are indexed by characters and their pairs. Join those that overlap into words again."""
+    joined: list[Term] = []
+    for term in terms:
+        piece = term.word
+        unspaced = len(piece) <= 2 and piece.upper() == piece.lower()
+        for position, earlier in enumerate(joined if unspaced else ()):
+            word = earlier.word
+            if piece in word:
+                break
+            if word[-1] == piece[0] or word[0] == piece[-1]:
+                longer = word + piece[1:] if word[-1] == piece[0] else piece[:-1] + word
+                joined[position] = replace(earlier, word=longer)
+                break
+        else:
+            joined.append(term)
+    return [term for term in joined if len(term.word) > 1 or sum(term.word in other.word for other in joined) == 1]
+
+
+def sample(members: Indices) -> Indices:
+    return members[:: len(members) // SAMPLE + 1]
+
+
+def _phrases(stream: Indices, images: np.ndarray, telling: np.ndarray) -> set[tuple[int, int]]:
+    adjacent = (images[:-1] == images[1:]) & telling[stream[:-1]] & telling[stream[1:]]
+    keys, counts = np.unique((stream[:-1].astype(np.int64) * len(telling) + stream[1:])[adjacent], return_counts=True)
+    first, second = np.divmod(keys, max(len(telling), 1))
+    totals = np.bincount(stream, minlength=len(telling))
+    usual = counts >= np.maximum(0.4 * np.minimum(totals[first], totals[second]), 2)
+    return set(zip(first[usual].tolist(), second[usual].tolist(), strict=True))
