@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from msnn_gui.clustering.result import Indices
+from msnn_gui.clustering.result import Indices, flatten
 
 NO_IMAGES: Indices = np.zeros(0, np.int32)
 ROLES = ("found", "shared", "placed")
@@ -100,19 +100,22 @@ class Edits:
 
     def tags_of(self, image: int) -> list[str]:
         """The paths given to the image, sorted, without the parents that they imply."""
-        return self._tags_by_image.get(int(image), [])
+        paths, images, owners = self._taggings
+        return [
+            paths[owner]
+            for owner in owners[slice(*images.searchsorted(np.array([image, image + 1], np.int32)))].tolist()
+        ]
 
     def tagged(self, path: str) -> Indices:
         """The images that have this tag, or one below it."""
         return united(*(tag.images for other, tag in self.tags.items() if f"{other}/".startswith(f"{path}/")))
 
     @cached_property
-    def _tags_by_image(self) -> dict[int, list[str]]:
-        paths: dict[int, list[str]] = {}
-        for path in sorted(self.tags):
-            for image in self.tags[path].images.tolist():
-                paths.setdefault(image, []).append(path)
-        return paths
+    def _taggings(self) -> tuple[list[str], Indices, Indices]:
+        paths = sorted(self.tags)
+        images, owners = flatten([self.tags[path].images for path in paths])
+        order = np.argsort(images, kind="stable")
+        return paths, images[order].astype(np.int32), owners[order]
 
     def with_notes(self, topic: str, notes: Mapping[int, Any]) -> "Edits":
         """None takes an image's note away."""
