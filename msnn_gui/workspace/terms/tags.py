@@ -100,7 +100,6 @@ class Questions(_Learning):
         from msnn_gui.project.tags.suggestions import suggester_of
 
         assert result.analysis
-        others = result.matches.without("ranking") if result.matches else None
-        suggester, among = suggester_of(result.analysis, progress), others.images if others and others.filter else None
-        images, guesses = suggester.questions(result.edits, self.parent, QUESTIONS, progress, among)
+        suggester = suggester_of(result.analysis, progress)
+        images, guesses = suggester.questions(result.edits, self.parent, QUESTIONS, progress)
         return Ranking(images, dict(zip(images.tolist(), guesses, strict=True)))

@@ -19,7 +19,7 @@ from msnn_gui.qt.widgets.banners import Offer
 from msnn_gui.qt.widgets.basic import counted
 from msnn_gui.workspace.filter import Filter, Matches
 from msnn_gui.workspace.terms.clusters import Inside
-from msnn_gui.workspace.terms.fields import New
+from msnn_gui.workspace.terms.fields import NewImages
 from msnn_gui.workspace.terms.tags import Questions, Suggested, Tagged
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Suggestions(QObject):
     def show(self, term: Suggested | Questions) -> None:
         self._window.browser.tabs.setCurrentIndex(0)
         self._session.select_groups([])
-        others = (each for each in self._session.filter if not isinstance(each, Tagged))
+        others = (t for t in self._session.filter if isinstance(term, Suggested) and not isinstance(t, Tagged))
         self._session.set_filter(Filter(tuple(others)).with_term(term))
         self._window.browser.grid.setFocus()
 
@@ -124,7 +124,7 @@ class Suggestions(QObject):
                 self._window.browser.notices.post(NOTICE, text, offer)
 
     def _show_new(self) -> None:
-        self._session.set_filter(Filter((*(t for t in self._session.filter if isinstance(t, Inside)), New())))
+        self._session.set_filter(Filter((*(t for t in self._session.filter if isinstance(t, Inside)), NewImages())))
         self.show(Suggested())
 
     def _term(self) -> Suggested | Questions | None:
