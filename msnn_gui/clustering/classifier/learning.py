@@ -55,7 +55,8 @@ class Classifier:
         first, hints = rows[:FOR_RIDGE], self._hints(self._answered[:FOR_RIDGE])
         inverse = np.linalg.inv((first @ first.T).astype(np.float64) + RIDGE * np.eye(len(first)))
         few, self._is_real = targets[:FOR_RIDGE], np.array([len(each.members) > 0 for each in classes])
-        self._hint_weight = _hint_weight(inverse, few[:, self._is_real], hints[:, self._is_real])
+        earned = _hint_weight(inverse, np.nan_to_num(few[:, self._is_real]), hints[:, self._is_real])
+        self._hint_weight = np.where(self._is_real, earned, HINT_WEIGHT).astype(np.float32)
         dual, errors = _solve(inverse, few)
         self._likeness = first.T @ dual.astype(np.float32)
         is_member = (few == 1) & self._is_real
@@ -245,10 +246,10 @@ def _source_weights(features: Features, items: Indices, targets: Doubles) -> Dou
 
 
 def _hint_weight(inverse: Doubles, targets: Doubles, hints: Floats) -> float:
-    """By generalised least squares, so that hints which the examples contradict count for nothing."""
-    weighted = inverse @ hints
-    agreement, size = (weighted * np.nan_to_num(targets)).sum(), (weighted * hints).sum()
-    return float(np.clip((agreement + HINT_WEIGHT) / (size + 1), 0, 1))
+    """By generalised least squares, less two standard errors: hints count only as far as the examples agree."""
+    weighted, variance = inverse @ hints, ((inverse @ targets) * targets).sum() / max(len(targets), 1)
+    agreement, size = (weighted * targets).sum(), (weighted * hints).sum()
+    return float(np.clip((agreement + HINT_WEIGHT - 2 * np.sqrt(max(size * variance, 0))) / (size + 1), 0, 1))
 
 
 def _bar(held_out: Doubles) -> float:

@@ -36,7 +36,7 @@ class TagPanel(Panel):
     def __init__(self, window: "MainWindow", commands: TagCommands, suggestions: Suggestions) -> None:
         session = window.session
         super().__init__(session, session.edits_changed, session.request_changed, suggestions.changed)
-        self._commands, self._suggestions = commands, suggestions
+        self._commands, self._suggestions, self._grid = commands, suggestions, window.browser.grid
         self._shown: tuple[object, object] = None, None
         self.tree = TagTree(session, commands)
         more = icon_button("more", "More about tags", "Import tags, or filter by stars", lambda: self._pop_up("", more))
@@ -72,6 +72,8 @@ class TagPanel(Panel):
         if edits.tags is not self._shown[0] or waiting is not self._shown[1]:
             self._shown = edits.tags, waiting
             self._fill()
+        if self.tree.hasFocus() and not edits.tags:
+            self._grid.setFocus()
         self._empty.setVisible(not edits.tags)
         self._filled.setVisible(bool(edits.tags))
         self.tree.clearSelection()
