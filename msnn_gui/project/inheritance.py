@@ -16,6 +16,7 @@ from msnn_gui.project.settings import Settings
 from msnn_gui.project.storage import SUFFIX, Head, History, Saved
 
 RECOGNISED = 0.5  # the share of a sample of images that two folders must have in common
+NEARLY_ALL = 0.95  # likewise, for a parent or a subfolder to be the same folder, one level up or down
 FILES_CHECKED = 5  # at a project's old place, to tell a move from a copy
 
 
@@ -110,8 +111,9 @@ def _take_for_new_images(gathered: Gathered, head: Head, is_nested: bool) -> Non
     if not new:
         return
     sample, content = landmarks_of(new), storage.content_of(head.path)
-    came_whole = sum(digest in new for digest in head.landmarks) >= RECOGNISED * max(len(head.landmarks), 1)
-    came_from = sum(f'"{digest}"'.encode() in content for digest in sample) >= RECOGNISED * len(sample)
+    needed = NEARLY_ALL if is_nested else RECOGNISED
+    came_whole = sum(digest in new for digest in head.landmarks) >= needed * max(len(head.landmarks), 1)
+    came_from = sum(f'"{digest}"'.encode() in content for digest in sample) >= needed * len(sample)
     if not (came_whole and came_from if is_nested else came_whole or came_from):
         return
     saved = storage.decode(content, head.path)

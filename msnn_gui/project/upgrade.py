@@ -16,6 +16,7 @@ from msnn_gui.paths import data_folder
 from msnn_gui.project import storage
 from msnn_gui.project.image_identity import Roster
 from msnn_gui.project.settings import Settings
+from msnn_gui.sources.catalogue import own_names
 
 # The defaults of that time.
 SOURCES = {"hsv", "rgb", "hough", "edges", "fourier", "words", "meaning", "subject"}
@@ -53,10 +54,12 @@ def settings_of(saved: storage.Saved, roster: Roster) -> Settings:
         elsewhere = storage.relocated(choices_kept_elsewhere(saved.folder), saved.folder, roster.folder)
     then = sum(storage.is_older(roster.folder / file, saved.path) for file, _ in roster.entries[: roster.present])
     defaults = [_default_range(old.method, count) for count in (roster.present, then) if count]
-    own = {file.stem for file in elsewhere.vector_files}
+    own = dict(zip((file.stem for file in elsewhere.vector_files), own_names(elsewhere.vector_files), strict=True))
+    own = {stem: name for stem, name in own.items() if stem not in (*SOURCES, "regions")}  # some names are now taken
+    sources = old.sources and tuple(own.get(name, name) for name in old.sources)
     return replace(
         elsewhere,
-        sources=None if set(old.sources or ()) == SOURCES | own else old.sources,
+        sources=None if set(sources or ()) == SOURCES | set(own_names(elsewhere.vector_files)) else sources,
         method=None if old.method == "refined" else old.method,
         theta=None if old.theta == THETA.get(old.method or "") else old.theta,
         k_min=None if any(old.k_min == low for low, _ in defaults) else old.k_min,

@@ -32,7 +32,10 @@ USUAL_SIZE = QSize(1440, 900)
 FEATURES = [
     "features.search",
     "features.review",
+    "features.captions",
+    "features.tags",
     "features.fields",
+    "features.downloads",
 ]
 
 

@@ -5,6 +5,7 @@ import random
 import shutil
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -40,7 +41,10 @@ def scan():
     cache = Cache()
 
     def scan(folder):
-        files = {file.relative_to(folder).as_posix(): file.read_bytes() for file in sorted(folder.rglob("*.jpg"))}
+        files = {
+            file.relative_to(folder).as_posix(): file.read_bytes()
+            for file in sorted(folder.rglob("*.jpg"), key=Path.as_posix)
+        }
         cache.put_many(KIND, [(digest_of(content), content) for content in files.values()])
         pictures = tuple(Picture(name, digest_of(content), 96, 72) for name, content in files.items())
         return SimpleNamespace(folder=folder, pictures=pictures, files=list(files), cache=cache)
@@ -107,7 +111,9 @@ def test_a_new_folder_under_an_old_name_neither_takes_nor_spoils_its_edits(tmp_p
 
 def test_a_folder_and_its_subfolders_show_each_others_edits(tmp_path, scan):
     one, other = put(tmp_path / "one", roll(0)), put(tmp_path / "other", roll(100))
-    Project(scan(tmp_path)).remember(Settings(theta=0.5))
+    parent = Project(scan(tmp_path))
+    parent.remember(Settings(theta=0.5))
+    parent.flush()
     label(scan(one), "IMG_1.jpg", "horse")
     label(scan(other), "IMG_2.jpg", "aside")
     assert decided(scan(tmp_path)) == {"one/IMG_1.jpg": "horse", "other/IMG_2.jpg": "aside"}

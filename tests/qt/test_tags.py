@@ -177,7 +177,7 @@ def test_subfolders_or_a_table_are_imported(user, photos, tmp_path):
 def test_corrected_captions_are_searched_and_can_be_undone(browsing, photos):
     user, table = browsing, (photos / "captions.csv").read_bytes()
     select(user, "a00", "f00")
-    user.press("C")
+    user.press("E")
     dialog = user.dialog()
     dialog.text.setPlainText("zebra")
     user.click(dialog.save)

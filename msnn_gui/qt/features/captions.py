@@ -29,7 +29,7 @@ def install(window: "MainWindow") -> None:
         "Edit caption…",
         "Correct the caption of the selection",
         lambda: show_dialog(CaptionDialog(session, window)),
-        "C",
+        "E",
     )
     replace = add(
         "Replace in captions…",

@@ -40,6 +40,7 @@ class Suggestions(QObject):
         self.wanted, self.job = False, Job(self)
         self._asked: object = None
         self._announced: object = None
+        self._answered_in: Matches | None = None
         self._next: tuple[object, int, int] | None = None  # after an answer: a section's key, a position, an image
         session, add = window.session, partial(command, window)
         self.accept = add("Accept suggestion", "Give the selected images their suggested tag", self._accept, "Y")
@@ -58,6 +59,7 @@ class Suggestions(QObject):
 
     def show(self, term: Suggested | Questions) -> None:
         self._window.browser.tabs.setCurrentIndex(0)
+        self._next = None
         self._session.select_groups([])
         others = (t for t in self._session.filter if isinstance(term, Suggested) and not isinstance(t, Tagged))
         self._session.set_filter(Filter(tuple(others)).with_term(term))
@@ -83,6 +85,7 @@ class Suggestions(QObject):
             section = self._listing.sections[place.section]
             position = len(without(section.members[: max(place.position, 0)], images))
             left = without(section.members, images)
+            self._answered_in = self._session.matches
             self._next = section.key, position, int(left[position]) if position < len(left) else -1
             if position < len(left):
                 self._listing.pick(Place(place.section, int(np.argmax(section.members == left[position]))))
@@ -175,14 +178,15 @@ class Suggestions(QObject):
         session, sections = self._session, self._listing.sections
         if not self._term():
             self._next = None
-        elif self._next and session.current_image in (None, self._next[2]) and sections:
+        elif self._next and session.matches is not self._answered_in and sections:
             key, position, image = self._next
             number = next((number for number, section in enumerate(sections) if section.key == key), None)
-            if session.jobs["matches"].busy and image >= 0:
-                return
-            if number is None or image not in sections[number].members:
+            if session.current_image not in (None, image):
+                self._next = None
+            elif number is None or image not in sections[number].members:
                 number, position = number or 0, 0 if number is None or isinstance(key, Questions) else position
                 place = Place(number, min(position, len(sections[number].members) - 1))
+                self._next = None
                 self._listing.pick(place)
 
     def _selected(self) -> Answers:
