@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,7 @@ from msnn_gui.errors import UserError
 from msnn_gui.explore.review.labelling import labels_of, splits_of
 from msnn_gui.progress import Progress
 from msnn_gui.project.exports import subset
-from msnn_gui.project.exports.folders import transfer
+from msnn_gui.project.exports.folders import copy, transfer
 from msnn_gui.project.exports.model import Contents, Format, Output, Remark
 from msnn_gui.project.exports.names import LONGEST_STEM, Names, safe_name
 from msnn_gui.project.exports.options import CLUSTERS
@@ -112,7 +111,7 @@ def _outputs(contents: Contents, destination: Path, labels: dict[int, str], spli
     outputs, records = [], defaultdict(list)
     for image, label in labels.items():
         picture, top = collection.pictures[image], tops[splits[image]]
-        original, write = collection.folder / picture.file, partial(transfer, shutil.copy2)
+        original, write = collection.folder / picture.file, partial(transfer, copy)
         ending = f".{extension(picture.file)}"
         if ending[1:] not in LOADABLE:
             ending, write = ".jpg", partial(_write_as_jpeg, max(picture.width, picture.height))

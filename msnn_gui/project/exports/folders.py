@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -69,7 +70,7 @@ def _writers(place: Place, contents: Contents, image: int) -> dict[str, Write]:
         elif image in contents.corrected_captions and is_caption_file(original):
             write = partial(write_caption, picture.caption)
         else:  # a program that added to a linked sidecar would change the original's
-            write = partial(transfer, shutil.copy2 if kind in _SIDECARS else place, original)
+            write = partial(transfer, copy if kind in _SIDECARS else place, original)
         writers.setdefault(safe_ending(ending), write)
     needs_sidecar = embeds and (not inside or any(extension(ending) in RAW_EXTENSIONS for ending in writers))
     if needs_sidecar and ".xmp" not in map(str.lower, writers):
@@ -90,8 +91,20 @@ def _write_embedded(contents: Contents, image: int, path: Path, progress: Progre
     data = original.read_bytes()
     changed = embedded(data, packet.content())
     path.write_bytes(changed or data)
-    shutil.copystat(original, path)
+    _copy_status(original, path)
     return None if changed else Remark(f"{original.name} has no room for keywords, and was copied without them.")
+
+
+def copy(original: Path, path: Path) -> None:
+    shutil.copyfile(original, path)
+    _copy_status(original, path)
+
+
+def _copy_status(original: Path, path: Path) -> None:
+    """Windows would let no later export replace or remove a read-only copy."""
+    shutil.copystat(original, path)
+    if not (mode := path.stat().st_mode) & stat.S_IWUSR:
+        path.chmod(mode | stat.S_IWUSR)
 
 
 def _hard_link(original: Path, path: Path) -> None:
@@ -104,7 +117,7 @@ COPIES = Format(
     "Copies",
     "Captions, sidecars and RAW files go with their images. Your originals stay where they are.",
     "",
-    partial(plan, shutil.copy2),
+    partial(plan, copy),
     (*_OPTIONS, "embed", "tags_only"),
 )
 LINKS = Format(

@@ -1,5 +1,6 @@
 import errno
 import json
+import os
 import shutil
 from dataclasses import replace
 
@@ -142,6 +143,15 @@ def test_a_record_cannot_reach_outside_its_folder(export, photos, out):
     (record := out / ".msnn-export").write_text(record.read_text().replace('"Pets/', '"../Pets/'))
     export("folders", out, overwrite=True, **MOVED)
     assert len(list(elsewhere.iterdir())) == 3
+
+
+def test_copies_of_read_only_images_keep_their_dates_and_can_be_replaced(export, photos, out):
+    os.utime(original := photos / "a/cat.jpg", (10**9, 10**9))
+    original.chmod(0o444)
+    export("folders", out)
+    status = (out / "Pets/cat.jpg").stat()
+    assert status.st_mtime == 10**9 and status.st_mode & 0o200
+    assert not export("folders", out, overwrite=True, **MOVED).failures
 
 
 def test_copies_over_earlier_links_do_not_write_through_them(export, scan, photos, out):

@@ -8,6 +8,7 @@ from PIL import Image, IptcImagePlugin
 from PIL.ExifTags import Base
 
 from msnn_gui.collection.captions.description import Metadata, merged
+from msnn_gui.collection.captions.embedded import embedded_metadata
 from msnn_gui.collection.captions.xmp import read_xmp
 from msnn_gui.collection.fields.numbers import parse_degrees
 from msnn_gui.collection.images.decode import contents, decode_contents
@@ -48,26 +49,35 @@ def own_metadata(path: Path, caption: str) -> Packet:
 
     EXIF's description counts only if the scan took it into `caption`, since cameras fill it in by themselves.
     """
-    with contents(path) as data:
-        decoded = decode_contents(data, path, 1)
-    packet, in_packet, said = Packet(), {}, decoded.metadata
+    (said, text), packet, in_packet = _read(path), Packet(), {}
     with suppress(*UNREADABLE):
-        packet = Packet(decoded.xmp.encode())
-        in_packet = merged([read_xmp(decoded.xmp)])
+        packet = Packet(text.encode())
+        in_packet = merged([read_xmp(text)])
     if said.get("note") and said["note"] in caption:
         said = {"description": said["note"]} | said
     for key, name in _SCANNED.items():
         if key in said and said[key] != in_packet.get(key):
             with suppress(ValueError):
                 packet.set(name, _in_xmp_form(key, said))
-    with suppress(Exception), Image.open(path) as image:  # broken metadata does not cost the rest
+    with (
+        suppress(Exception),
+        Image.open(path, formats=["JPEG", "TIFF"]) as image,
+    ):  # broken metadata does not cost the rest
         others = {name: image.getexif().get(tag) for tag, name in _EXIF.items()}
         others |= {name: (IptcImagePlugin.getiptcinfo(image) or {}).get((2, n)) for n, name in _IPTC.items()}
         for name, value in others.items():
-            text = tidy(to_text(value) if isinstance(value, bytes) else str(value or ""))
-            if text and not packet.get(name):
-                packet.set(name, [text])
+            value = tidy(to_text(value) if isinstance(value, bytes) else str(value or ""))
+            if value and not packet.get(name):
+                packet.set(name, [value])
     return packet
+
+
+def _read(path: Path) -> tuple[Metadata, str]:
+    with suppress(Exception), Image.open(path, formats=["JPEG"]) as image:  # whose header holds it all
+        return embedded_metadata(image, image.getexif())
+    with contents(path) as data:
+        decoded = decode_contents(data, path, 1)
+    return decoded.metadata, decoded.xmp
 
 
 def _in_xmp_form(key: str, said: Metadata) -> list[str]:
