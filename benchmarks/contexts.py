@@ -28,22 +28,23 @@ from msnn_gui.collection.images.thumbnails import digest_of
 from msnn_gui.collection.model import CaptionChoice, Collection, Picture
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.collection.tables.labels import read_labels
-from msnn_gui.context_pipeline import regroup
+from msnn_gui.context_pipeline import out_of_place, regroup
 from msnn_gui.contexts.blobworld import segment
+from msnn_gui.contexts.blobworld.pixel_features import pixel_features, to_lab
 from msnn_gui.contexts.grouping import find_contexts, indexed
 from msnn_gui.contexts.measures import SEEDS, agreement, context_accuracy, cs_curve, cs_index
-from msnn_gui.contexts.pixel_features import pixel_features, to_lab
 from msnn_gui.contexts.random_indexing import RandomIndex
 from msnn_gui.contexts.regions import Regions, find_regions
 from msnn_gui.contexts.scenes import Scenes, number_labels, parse_scenes
 from msnn_gui.contexts.settings import CURVE_DIMENSIONS, DEFAULTS, Settings
 from msnn_gui.contexts.store import KINDS, RegionStore, packed
+from msnn_gui.explore.parts.folding import Parts
+from msnn_gui.explore.parts.naming import Naming
 from msnn_gui.pipeline import analyse, score
 from msnn_gui.progress import Progress, spans
-from msnn_gui.qt.tabs.contexts.view_model import Exhibit
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, preset
 
-TARGETS = {"corel1000": "accuracy ≥ 0.90", "caltech_a": "accuracy ≥ 0.65", "corel5k": "F ≥ 0.65"}
+TARGETS = {"corel1000": "accuracy ≥ 0.90", "caltech_a": "accuracy ≥ 0.85", "corel5k": "F ≥ 0.65"}
 QUIET = Progress()
 CACHE = Cache()
 
@@ -252,14 +253,26 @@ def scale(data: Path, quick: bool) -> None:
         given = [labels[image % len(labels)] if image % 5 == 0 else "" for image in range(count)]
         regions = stage(lambda: find_regions(Collection(data, pictures), store, QUIET))
         scenes = stage(lambda: parse_scenes(regions, given, QUIET))
-        exhibit = stage(lambda: Exhibit(regroup(regions, scenes, DEFAULTS, QUIET), labelled=True))
-        stage(lambda: (exhibit.relations.lookalikes(0, 30), exhibit.relations.companions(0, 30)))
+        names = tuple(str(feature % 200) for feature in range(len(regions.centres)))
+        naming = Naming(regions, names, np.ones(len(names), np.float32), by_model=True)
+        found = stage(lambda: regroup(regions, scenes, DEFAULTS, QUIET, Parts(naming)))
+        stage(lambda: (found.relations.lookalikes(0, 30), found.relations.companions(0, 30)))
+        stage(lambda: out_of_place(regions, QUIET))
         stage(lambda: cs_curve(regions, scenes, DEFAULTS, QUIET))
         return [f"{count:,}", f"{len(regions):,}", *seconds, f"{psutil.Process().memory_info().rss / 1e9:.1f}"]
 
     import psutil
 
-    headings = ["Images", "Regions", "Read and learn features", "Parse", "Regroup", "Click a region", "CS plot"]
+    headings = [
+        "Images",
+        "Regions",
+        "Read and learn features",
+        "Parse",
+        "Regroup",
+        "Click a region",
+        "Out of place",
+        "CS against d",
+    ]
     with TemporaryDirectory() as folder, closing(Cache(Path(folder))) as store:
         rows = (timed(count, store) for count in ([300] if quick else [300, 10_000, 100_000]))
         table("Seconds after segmentation", [*headings, "Process memory after, GB"], rows)

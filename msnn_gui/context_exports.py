@@ -22,18 +22,24 @@ from msnn_gui.project.exports.table import inert
 from msnn_gui.project.exports.writing import Export
 
 CUTOUT_SIDE = 1024  # of the image that regions are cut from
-COLUMNS = ("file", "region", "area", "feature", "context", "name", "category")
+COLUMNS = ("file", "region", "area", "feature", "context", "name", "category", "part")
 
 
 def contexts_json(found: Discovery) -> dict[str, Any]:
-    regions, agreement, cs = found.regions, found.agreement(), found.cs()
+    regions, parts, agreement, cs, oddness = found.regions, found.parts, found.agreement(), found.cs(), found.oddness()
     result = collection_json(regions.collection)
-    for image, entry in enumerate(result["images"]):
-        entry["category"] = found.category(image)
+    result["images"] = [result["images"][image] for image in regions.covered]
+    for image, entry in zip(regions.covered.tolist(), result["images"], strict=True):
+        entry["category"] = _category(found, image)
         entry["regions"] = [
-            {"context": context, "area": area, "feature": feature} for area, feature, context in _facts(found, image)
+            {"context": context, "area": area, "feature": feature, "oddness": round(float(oddness[region]), 3)}
+            for region, (area, feature, context) in zip(regions.of(image), _facts(found, image), strict=True)
         ]
-    result["contexts"] = [{"id": context, "name": name} for context, name in enumerate(found.names)]
+    result["contexts"] = [
+        {"id": context, "name": name, "parts": [parts.names[each.part] for each in found.telling[context]]}
+        for context, name in enumerate(found.names)
+    ]
+    result["features"] = [{"id": feature, "name": parts.names[part]} for feature, part in enumerate(parts.of_features)]
     result["settings"] = {**vars(found.settings), "descriptor": regions.descriptor}
     result["measures"] = {"cs": None if np.isnan(cs) else cs, **(agreement._asdict() if agreement else {})}
     return result
@@ -48,7 +54,10 @@ def masks(found: Discovery, folder: Path) -> list[Output]:
         Image.fromarray(mask + 1).save(path, "PNG", compress_level=3)
 
     pictures = found.regions.collection.pictures
-    return [Output(folder / f"{picture.file}.png", partial(write, image)) for image, picture in enumerate(pictures)]
+    return [
+        Output(folder / f"{pictures[image].file}.png", partial(write, image))
+        for image in found.regions.covered.tolist()
+    ]
 
 
 def cutouts(found: Discovery, folder: Path) -> list[Output]:
@@ -91,11 +100,17 @@ def _table(found: Discovery, path: Path, progress: Progress) -> None:
     with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
         table = csv.writer(file)
         table.writerow(COLUMNS)
-        for image, picture in enumerate(found.regions.collection.pictures):
+        for image in found.regions.covered.tolist():
             progress.check()
-            name, category = inert(picture.file, "./"), inert(found.category(image) or "")
+            name, category = inert(found.regions.collection.pictures[image].file, "./"), inert(_category(found, image))
             for number, (area, feature, context) in enumerate(_facts(found, image), 1):
-                table.writerow([name, number, area, feature, context, inert(found.names[context]), category])
+                part = inert(found.parts.names[found.parts.of_features[feature]])
+                table.writerow([name, number, area, feature, context, inert(found.names[context]), category, part])
+
+
+def _category(found: Discovery, image: int) -> str:
+    """With the parser off, the context of the image's largest region stands in."""
+    return found.category(image) or found.names[found.contexts.of_regions[found.regions.starts[image]]]
 
 
 def _facts(found: Discovery, image: int) -> Iterator[tuple[float, int, int]]:

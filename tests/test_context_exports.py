@@ -7,10 +7,11 @@ from PIL import Image
 from msnn_gui.context_exports import export_folder
 from msnn_gui.context_pipeline import discover
 from msnn_gui.progress import Progress
-from tests.contexts.scenery import make_folder, opened, truth
+from tests.contexts.scenery import make_folder, opened, truth, use_model
 
 
-def test_exports_keep_names_as_text_and_overwrite_nothing(tmp_path):
+def test_exports_keep_names_as_text_and_overwrite_nothing(tmp_path, monkeypatch):
+    use_model(monkeypatch)
     collection, cache = opened(make_folder(tmp_path / "photos", subfolders=True))
     awkward = {"beach": "=1+1", "meadow": "../up", "street": "..\\up"}
     found = discover(collection, cache, [awkward[scene] for scene in truth(collection)], descriptor="look")
@@ -23,6 +24,7 @@ def test_exports_keep_names_as_text_and_overwrite_nothing(tmp_path):
     images = json.loads((folder / "contexts.json").read_bytes())["images"]
     assert [int(row["context"]) for row in rows] == [each["context"] for image in images for each in image["regions"]]
     assert rows[0]["category"] == "'=1+1" and images[0]["category"] == "=1+1"
+    assert {row["part"] for row in rows} >= {"sky", "sand", "car"}
     cutouts = list(folder.glob("cut-outs/*/*.png"))
     assert len(cutouts) == len(rows) and len({path.parent for path in cutouts}) == 3
     with Image.open(next(folder.glob("cut-outs/*/00 (1-1).png"))) as sand:

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,13 +6,24 @@ import pytest
 from PIL import Image
 
 from msnn_gui.collection.model import Collection, Picture
-from msnn_gui.context_pipeline import discover, subfolder_labels
+from msnn_gui.context_pipeline import discover, refining, regroup, subfolder_labels
 from msnn_gui.contexts.measures import cs_curve
 from msnn_gui.contexts.relations import Relations
+from msnn_gui.contexts.scenes import parse_scenes
 from msnn_gui.contexts.settings import Settings
 from msnn_gui.errors import UserError
+from msnn_gui.explore.parts.folding import Parts
 from msnn_gui.progress import Progress
-from tests.contexts.scenery import SCENES, make_folder, opened, some_labels, truth, use_model
+from tests.contexts.scenery import (
+    SCENES,
+    WORDS,
+    count_segmentations,
+    make_folder,
+    opened,
+    some_labels,
+    truth,
+    use_model,
+)
 
 
 @pytest.fixture
@@ -47,7 +57,7 @@ def test_the_same_sky_takes_the_context_of_its_company(landscapes):
     company = relations.companions(sand, 3)
     assert regions.features[sand] not in regions.features[company.regions]
     assert {found.names[context] for context in found.contexts.of_regions[company.regions]} == {"beach"}
-    for context, members in enumerate(relations.contents()):
+    for context, members in enumerate(found.members):
         assert sorted(members) == np.flatnonzero(found.contexts.of_regions == context).tolist()
 
 
@@ -58,14 +68,13 @@ def test_any_number_of_contexts_gives_distinct_names_and_none_empty(landscapes, 
     assert np.bincount(found.contexts.of_regions, minlength=len(found.contexts)).all()
 
 
-def test_without_labels_captions_name_the_contexts(landscapes):
-    collection, cache = landscapes
-    pictures = [
-        replace(p, caption=f"a {scene}") for p, scene in zip(collection.pictures, truth(collection), strict=True)
-    ]
-    found = discover(replace(collection, pictures=tuple(pictures)), cache, [""] * len(pictures))
+def test_without_labels_a_context_reads_as_its_parts(landscapes):
+    found = discover(*landscapes, [""] * 36, settings=Settings(contexts=3))
     assert found.category(0) is None and found.agreement() is None
-    assert any(scene in name.lower() for name in found.names for scene in SCENES)
+    assert {frozenset(name.split(" · ")) for name in found.names} == {
+        frozenset({*pair, "sky"}) for pair in WORDS.values()
+    }
+    assert all(name.endswith("sky") for name in found.names)  # it tells least
     curve = cs_curve(found.regions, None, found.settings, Progress())
     assert list(curve) == [100, 200, 300, 400, 500, 600] and all(cs > 0 for cs in curve.values())
 
@@ -79,6 +88,18 @@ def test_blank_and_tiny_images_have_one_region_each(tmp_path, monkeypatch, descr
     found = discover(*opened(tmp_path), labels, descriptor=descriptor)
     assert found.regions.areas.tolist() == [1] * len(labels)
     assert len(Relations(found.regions, found.contexts).lookalikes(0, 5).regions) == len(labels) - 1
+
+
+def test_a_spread_comes_first_and_changes_nothing_in_the_end(landscapes, monkeypatch):
+    monkeypatch.setattr("msnn_gui.context_pipeline.FIRST_SPREAD", 9)
+    calls, steps = count_segmentations(monkeypatch), refining(*landscapes, Progress(), "")
+    first = next(steps)
+    assert len(calls) == len(first.regions.covered) == 9 and "sky" in first.names
+    scenes = parse_scenes(first.regions, truth(landscapes[0]), Progress())
+    early = regroup(first.regions, scenes, Settings(), Progress(), Parts(first))
+    assert sum(early.category(image) is not None for image in range(36)) == 9 and np.isfinite(early.oddness()).all()
+    (last,) = steps
+    assert len(calls) == 36 and last.names == discover(*landscapes, [""] * 36).parts.naming.names
 
 
 def test_wrong_arguments_are_named(landscapes):

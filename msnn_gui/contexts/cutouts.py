@@ -3,14 +3,10 @@
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from msnn_gui.contexts.blobworld import Mask, enlarge
 
 Pixels = NDArray[np.uint8]
-
-_GHOST = 36  # opacity, of 255
-_OUTLINE = np.array([140, 146, 160, 255])  # shows on light and dark grounds
 
 
 def cut_out(pixels: Pixels, mask: Mask, number: int) -> Pixels:
@@ -20,20 +16,26 @@ def cut_out(pixels: Pixels, mask: Mask, number: int) -> Pixels:
     return np.dstack([pixels, alpha])[top : top + max(height, 1), left : left + max(width, 1)]
 
 
-def spotlight(pixels: Pixels, mask: Mask, number: int, side: int) -> Pixels:
-    """An RGBA square around the outlined region. The rest of the image is a grey ghost, to show where it comes from."""
+def on_grey(pixels: Pixels, mask: Mask, number: int) -> Pixels:
+    """The region's bounding box as RGB, grey outside the region."""
+    layers = cut_out(pixels, mask, number)
+    return np.where(layers[..., 3:] > 0, layers[..., :3], np.uint8(128))
+
+
+def spotlight(pixels: Pixels, mask: Mask, number: int, side: int, whole: bool = False) -> Pixels:
+    """An RGBA square around the outlined region, or of the `whole` image. The rest is dimmed."""
     inside = _inside(pixels, mask, number)
     left, top, width, height = cv2.boundingRect(inside)
     # A long region, such as a sky, is cropped at its ends rather than shrunk to a sliver.
-    reach = round(min(max(1.1 * max(width, height), 48), max(min(inside.shape), 0.7 * max(width, height))))
+    reach = min(inside.shape) if whole else round(min(max(1.1 * max(width, height), 64), min(inside.shape)))
     x, y = _start(left + width / 2, reach, inside.shape[1]), _start(top + height / 2, reach, inside.shape[0])
-    layers = Image.fromarray(np.dstack([pixels, np.maximum(inside, 1)])).crop((x, y, x + reach, y + reach))
-    square = cv2.resize(np.asarray(layers), (side, side), interpolation=cv2.INTER_AREA)
-    region = square[..., 3] > 127
-    ghost = np.dstack([*[square[..., :3].mean(axis=2)] * 3, _GHOST * (square[..., 3] > 0)])
-    edge = cv2.GaussianBlur(region.astype(np.float32), (3, 3), 0.8)[..., None]
-    ghost += np.minimum(3 * edge, 1) * (_OUTLINE - ghost)
-    return np.where(region[..., None], square | np.array([0, 0, 0, 255], np.uint8), ghost).astype(np.uint8)
+    layers = np.dstack([pixels, inside])[y : y + reach, x : x + reach]
+    square = np.asarray(cv2.resize(layers, (side, side), interpolation=cv2.INTER_AREA), np.uint8)
+    region = (square[..., 3] > 127).view(np.uint8)
+    rest = 0.3 * square[..., :3] + 0.2 * square[..., :3].mean(axis=2, keepdims=True) + 20
+    square[region == 0, :3], square[..., 3] = rest[region == 0], 255
+    square[cv2.morphologyEx(region, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0] = 255
+    return square
 
 
 def outlines(mask: Mask) -> list[tuple[list[NDArray[np.int32]], tuple[int, int]]]:
@@ -53,5 +55,5 @@ def _inside(pixels: Pixels, mask: Mask, number: int) -> Pixels:
 
 
 def _start(centre: float, reach: float, whole: int) -> int:
-    """Where a window on `centre` starts, kept within the image if it fits."""
-    return round((whole - reach) / 2 if reach > whole else min(max(centre - reach / 2, 0), whole - reach))
+    """Where a window on `centre` starts, kept within the image."""
+    return round(min(max(centre - reach / 2, 0), whole - reach))

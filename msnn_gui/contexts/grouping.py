@@ -25,10 +25,16 @@ class Contexts:
         return len(self.centres)
 
 
-def find_contexts(regions: Regions, scenes: Scenes | None, settings: Settings, progress: Progress) -> Contexts:
-    """Index, cluster and assign. Without `scenes` the parser is off. A context that no region takes is dropped."""
+def find_contexts(
+    regions: Regions, scenes: Scenes | None, settings: Settings, progress: Progress, parts: Indices | None = None
+) -> Contexts:
+    """Index, cluster and assign. A context that no region takes is dropped.
+
+    Without `scenes` the parser is off. Given each feature's part, features of one part then share an index vector,
+    so that the grass under a cow and the grass under a sheep are the same company.
+    """
     progress.report("Finding contexts")
-    vectors, centres = cluster_features(regions, scenes, settings, progress)
+    vectors, centres = cluster_features(regions, scenes, settings, progress, parts)
     cosines, mixes = vectors @ centres.T, feature_mixes(regions)
     chosen = np.empty(len(regions), np.int32)
     for first, last in spans(mixes.shape[0], 1000):
@@ -42,10 +48,10 @@ def find_contexts(regions: Regions, scenes: Scenes | None, settings: Settings, p
 
 
 def cluster_features(
-    regions: Regions, scenes: Scenes | None, settings: Settings, progress: Progress
+    regions: Regions, scenes: Scenes | None, settings: Settings, progress: Progress, parts: Indices | None = None
 ) -> tuple[Floats, Floats]:
     """The features' context vectors, and the centres that k-means finds among them."""
-    index = indexed(regions, scenes, settings)
+    index = indexed(regions, scenes, settings, parts)
     vectors = index.context_vectors()
     if scenes is None:
         first = spread_centres(vectors, settings.contexts or max(1, round(len(vectors) ** 0.5 / 2)), settings.seed)
@@ -60,9 +66,12 @@ def cluster_features(
     return vectors, cosine_kmeans(vectors, first, progress)
 
 
-def indexed(regions: Regions, scenes: Scenes | None, settings: Settings) -> RandomIndex:
+def indexed(regions: Regions, scenes: Scenes | None, settings: Settings, parts: Indices | None = None) -> RandomIndex:
     index = RandomIndex(settings)
-    index.add(regions.images, regions.features, scenes.categories[regions.images] if scenes else None)
+    if scenes:
+        index.add(regions.images, regions.features, scenes.categories[regions.images])
+    else:
+        index.add(regions.images, regions.features, parts=None if parts is None else parts[regions.features])
     return index
 
 
@@ -73,6 +82,6 @@ def feature_mixes(regions: Regions) -> sparse.csr_array:
     return tally(regions.images, regions.features, weights)
 
 
-def image_vectors(regions: Regions) -> Floats:
+def image_vectors(regions: Regions, settings: Settings = DEFAULTS) -> Floats:
     """The sum of the context vectors of each image's regions. The parser is off, so no label has a part in it."""
-    return unit(feature_mixes(regions) @ indexed(regions, None, DEFAULTS).context_vectors())
+    return unit(feature_mixes(regions) @ indexed(regions, None, settings).context_vectors())

@@ -28,6 +28,19 @@ def tally(
     return sparse.csr_array((np.ones(len(rows), np.int64) if weights is None else weights, (rows, columns)), shape)
 
 
+def turns(groups: NDArray[np.integer]) -> NDArray[np.intp]:
+    """For each item, how many of its group come before it."""
+    order = np.argsort(groups, kind="stable")
+    found = np.empty(len(groups), np.intp)
+    found[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return found
+
+
+def split(items: Indices, groups: NDArray[np.integer], count: int = 0) -> list[Indices]:
+    """The items of each group, in their order."""
+    return np.split(items[np.argsort(groups, kind="stable")], np.cumsum(np.bincount(groups, minlength=count))[:-1])
+
+
 def nearest(vectors: NDArray[np.number], centres: Floats, progress: Progress | None = None) -> Indices:
     """The centre at the smallest angle to each vector. The centres have unit length."""
     found = np.empty(len(vectors), np.int32)

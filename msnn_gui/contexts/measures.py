@@ -33,13 +33,16 @@ def cs_index(vectors: Floats, centres: Floats) -> float:
     return float(compactness / separation)
 
 
-def cs_curve(regions: Regions, scenes: Scenes | None, settings: Settings, progress: Progress) -> dict[int, float]:
+def cs_curve(
+    regions: Regions, scenes: Scenes | None, settings: Settings, progress: Progress, parts: Indices | None = None
+) -> dict[int, float]:
     """The CS index for each d from 100 to 600, averaged over five seeds."""
     curve = {}
     for done, dimensions in enumerate(CURVE_DIMENSIONS):
         progress.report("Measuring CS", done, len(CURVE_DIMENSIONS))
         trials = (replace(settings, dimensions=dimensions, seed=settings.seed + turn) for turn in range(SEEDS))
-        curve[dimensions] = float(np.mean([cs_index(*cluster_features(regions, scenes, t, progress)) for t in trials]))
+        indices = [cs_index(*cluster_features(regions, scenes, trial, progress, parts)) for trial in trials]
+        curve[dimensions] = float(np.mean(indices))
     return curve
 
 

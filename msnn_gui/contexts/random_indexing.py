@@ -29,16 +29,28 @@ class RandomIndex:
         self._in_images = np.zeros((0, settings.dimensions), np.int64)
         self.occurrences = np.zeros((0, 0), np.int64)  # of each feature in each category
 
-    def add(self, images: ArrayLike, features: ArrayLike, categories: ArrayLike | None = None) -> None:
-        """Index whole images. Each argument has a number for each region; features and categories may be new."""
+    def add(
+        self,
+        images: ArrayLike,
+        features: ArrayLike,
+        categories: ArrayLike | None = None,
+        parts: ArrayLike | None = None,
+    ) -> None:
+        """Index whole images. Each argument has a number for each region; features and categories may be new.
+
+        With `parts`, numbered no higher than the features, the company is the parts that an image has, once each.
+        """
         images, features = np.asarray(images), np.asarray(features)
         count, width = np.maximum(self.occurrences.shape, [_count(features), _count(categories)])
         more = count - len(self.occurrences)
         if more:
             self._index = index_vectors(count, self._settings)
         found = tally(images, features, None, (_count(images), count))
-        themselves = sparse.diags_array(found.sum(axis=0), dtype=np.int64)  # a region is no company for itself
-        sums = (found.T @ found - themselves) @ self._index
+        if parts is None:  # a region is no company for itself
+            company = found.T @ found - sparse.diags_array(found.sum(axis=0), dtype=np.int64)
+        else:
+            company = found.T @ tally(images, np.asarray(parts), None, found.shape).sign()
+        sums = company @ self._index
         self._in_images = np.pad(self._in_images, ((0, more), (0, 0))) + sums.toarray()
         self.occurrences = np.pad(self.occurrences, ((0, more), (0, width - self.occurrences.shape[1])))
         if categories is not None:

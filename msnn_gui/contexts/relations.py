@@ -1,11 +1,11 @@
-"""What a region looks like, what a feature goes with, and what each context holds."""
+"""What a region looks like, and what its feature goes with."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from msnn_gui.contexts.grouping import Contexts
-from msnn_gui.contexts.kmeans import Floats, Indices, tally, unit
+from msnn_gui.contexts.kmeans import Floats, Indices, split, tally, unit
 from msnn_gui.contexts.regions import Regions
 from msnn_gui.progress import spans
 
@@ -21,17 +21,8 @@ class Relations:
     def __init__(self, regions: Regions, contexts: Contexts) -> None:
         self._regions, self._contexts = regions, contexts
         self.appearances = tally(regions.features, contexts.of_regions).toarray()  # features × contexts
-        centres = unit(tally(regions.features, np.arange(len(regions)), regions.areas) @ regions.codes)
-        # A good example is large enough to see, is a thing rather than its backdrop, and is typical of its feature.
-        self._fit = np.sqrt(np.minimum(regions.areas, 0.3)) * (1.05 - regions.rims) ** 2
-        for start, stop in spans(len(regions), 20_000):
-            self._fit[start:stop] *= (unit(regions.codes[start:stop]) * centres[regions.features[start:stop]]).sum(1)
-        self._by_feature = np.lexsort((-self._fit, regions.features)).astype(np.int32)
-        self._feature_starts = np.searchsorted(regions.features[self._by_feature], np.arange(len(centres) + 1))
-
-    def regions_of(self, feature: int) -> Indices:
-        """Best example first."""
-        return self._by_feature[self._feature_starts[feature] : self._feature_starts[feature + 1]]
+        best = np.argsort(-regions.typicality * regions.areas, kind="stable").astype(np.int32)
+        self._examples = split(best, regions.features[best])
 
     def lookalikes(self, region: int, count: int) -> Ranking:
         """The regions whose descriptors are nearest to this one's, each from another image."""
@@ -51,18 +42,10 @@ class Relations:
         cosines = self._contexts.vectors @ self._contexts.vectors[feature]
         cosines[feature] = -np.inf
         best = _highest(cosines, count)
-        examples = [members[np.argmax(images[members] != images[region])] for members in map(self.regions_of, best)]
+        examples = [
+            members[np.argmax(images[members] != images[region])] for members in map(self._examples.__getitem__, best)
+        ]
         return Ranking(np.array(examples, np.int32), cosines[best])
-
-    def contents(self) -> list[Indices]:
-        """Each context's regions: one of each of its features, most telling first, then a second of each...."""
-        features, contexts = self._regions.features, self._contexts.of_regions
-        order = self._by_feature[np.argsort(contexts[self._by_feature], kind="stable")]
-        pairs = contexts[order].astype(np.int64) * len(self.appearances) + features[order]
-        turn = np.arange(len(order)) - np.searchsorted(pairs, pairs)
-        here, anywhere = self.appearances.ravel(order="F")[pairs], self.appearances.sum(axis=1)[features[order]]
-        order = order[np.lexsort((-np.sqrt(here) * here / anywhere * self._fit[order], turn, contexts[order]))]
-        return np.split(order, np.cumsum(np.bincount(contexts))[:-1])
 
 
 def _highest(scores: Floats, count: int) -> Indices:

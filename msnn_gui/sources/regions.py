@@ -7,7 +7,7 @@ from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection
 from msnn_gui.contexts.grouping import image_vectors
 from msnn_gui.contexts.regions import find_regions
-from msnn_gui.contexts.store import KINDS, VERSION, descriptor_at_hand
+from msnn_gui.contexts.store import KINDS, VERSION, RegionStore, descriptor_at_hand
 from msnn_gui.progress import Progress
 from msnn_gui.sources.extractor import Extractor
 
@@ -24,9 +24,7 @@ class RegionContexts(Extractor):
         return [f"{kind}/{picture.digest}" for picture in collection.pictures]
 
     def outstanding(self, collection: Collection, cache: Cache) -> int:
-        step = 1 + len(collection.pictures) // 2000
-        digests = [picture.digest for picture in collection.pictures[::step]]
-        return step * cache.get_many(KINDS[_descriptor(collection)], digests).count(None)
+        return RegionStore(collection, cache).outstanding(_descriptor(collection))
 
     def view(self, collection: Collection, cache: Cache, progress: Progress) -> View:
         return View(image_vectors(find_regions(collection, cache, progress, _descriptor(collection))), "cosine")

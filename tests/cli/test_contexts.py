@@ -1,19 +1,17 @@
 import json
-from functools import partial
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from msnn_gui.cli import main
-from msnn_gui.pipeline import analyse
 from tests.contexts.scenery import SCENES, landscape, make_folder, use_model
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     use_model(monkeypatch, available=False)
-    monkeypatch.setattr("msnn_gui.cli.contexts.analyse", partial(analyse, sources=["hsv", "rgb"]))
+    monkeypatch.setattr("msnn_gui.workspace.runner.DEFAULT_SOURCES", ("hsv", "rgb"))
     monkeypatch.chdir(tmp_path)
 
     def run(*options):
@@ -47,11 +45,24 @@ def test_subfolders_teach_by_default_and_clusters_on_request(run, tmp_path):
     assert len(categories) > 1 and not categories & set(SCENES)
 
 
+def test_parts_are_named_and_where_is_obeyed(run, tmp_path, monkeypatch):
+    use_model(monkeypatch)
+    make_folder(tmp_path / "photos", subfolders=True)
+    result = run("--where", "folder=meadow", "--parts-alone", "--masks", "masks")
+    names = {feature["id"]: feature["name"] for feature in result["features"]}
+    assert len(result["images"]) == len(list(tmp_path.glob("masks/*/*.png"))) == 12
+    for image in result["images"]:
+        assert {names[region["feature"]] for region in image["regions"]} == {"sky", "grass", "sheep"}
+        assert image["category"] in {context["name"] for context in result["contexts"]}
+    assert run("--where", "folder=moon") == 2
+
+
 def test_one_blank_image(run, tmp_path):
     (tmp_path / "photos").mkdir()
     Image.new("RGB", (30, 20)).save(tmp_path / "photos" / "blank.png")
     result = run()
-    assert result["images"][0]["regions"] == [{"context": 0, "area": 1, "feature": 0}]
+    assert result["images"][0]["regions"] == [{"context": 0, "area": 1, "feature": 0, "oddness": 0}]
+    assert result["features"] == [{"id": 0, "name": "smooth black"}]
     assert result["measures"]["cs"] is None
 
 

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from msnn_gui.explore.vocabulary import stored_vectors
 from PIL import Image
 
 from msnn_gui.collection.cache import Cache
@@ -51,24 +52,40 @@ def some_labels(collection):
     return [label if image % 4 == 0 else "" for image, label in enumerate(truth(collection))]
 
 
-class FakeDino:
-    """Its patch vectors are random waves of the patch's colour."""
+WAVES = np.random.default_rng(0).normal(0, 0.012, (3, WIDTH)).astype(np.float32)
+WORDS = {"beach": ("sand", "umbrella"), "meadow": ("grass", "sheep"), "street": ("road", "car")}
 
-    waves = np.random.default_rng(0).normal(0, 0.012, (3, WIDTH)).astype(np.float32)
 
-    def encode(self, pixels):
-        patches = np.sin(cv2.resize(pixels, (12, 9), interpolation=cv2.INTER_AREA) @ self.waves)
-        return patches.mean(axis=(0, 1)), patches
+def fake_patches(images, progress):
+    """Random waves of each patch's colour."""
+    grids = [np.sin(cv2.resize(pixels, (12, 9), interpolation=cv2.INTER_AREA) @ WAVES) for pixels in images]
+    return [(patches.mean(axis=(0, 1)), patches) for patches in grids]
+
+
+def fake_concept(model, crops, progress):
+    """The text vector of the thing that has the crop's colour."""
+    words = ["sky", *(word for pair in WORDS.values() for word in pair)]
+    colours = np.array([SKY, *(colour for pair in SCENES.values() for colour in pair)])
+    seen = [np.median(crop[(crop != 128).any(axis=2)], axis=0) for crop in crops]
+    vectors = stored_vectors()
+    return np.array([0.3 * vectors[words[np.abs(colours - colour).sum(axis=1).argmin()]] for colour in seen])
 
 
 def use_model(monkeypatch, available=True):
-    def load(progress):
-        if not available:
-            raise Unavailable("offline")
-        return FakeDino()
+    def offline(*arguments):
+        raise Unavailable("offline")
 
-    monkeypatch.setattr("msnn_gui.contexts.store.load_dino", load)
-    monkeypatch.setattr("msnn_gui.contexts.store.is_ready", lambda name: available)
+    monkeypatch.setattr("msnn_gui.contexts.store.encode_patches", fake_patches if available else offline)
+    monkeypatch.setattr("msnn_gui.explore.parts.naming.encode_images", fake_concept if available else offline)
+    for module in ("contexts.store", "context_pipeline"):
+        monkeypatch.setattr(f"msnn_gui.{module}.is_ready", lambda name: available)
+
+
+def add_stray(folder):
+    """A meadow with a car in it, in place of its sheep."""
+    pixels, parts = landscape("meadow", 77)
+    pixels[parts == 2] = SCENES["street"][1]
+    Image.fromarray(pixels).save(folder / "stray.png")
 
 
 def count_segmentations(monkeypatch):

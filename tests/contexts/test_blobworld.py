@@ -5,10 +5,10 @@ from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
 from msnn_gui.contexts.blobworld import SMALLEST_REGION, enlarge, region_means, segment
+from msnn_gui.contexts.blobworld.mixture import best_mixture, fit_mixture, posteriors
+from msnn_gui.contexts.blobworld.pixel_features import pixel_features, to_lab
 from msnn_gui.contexts.cutouts import cut_out, outlines, spotlight
 from msnn_gui.contexts.descriptors import areas, describe_look, describe_subject, placement
-from msnn_gui.contexts.mixture import best_mixture, fit_mixture, posteriors
-from msnn_gui.contexts.pixel_features import pixel_features, to_lab
 from tests.contexts.scenery import SCENES, landscape
 
 FLOOR = np.full(3, 0.01)

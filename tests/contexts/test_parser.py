@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from msnn_gui.contexts import parser, pyramid, scenes
+from msnn_gui.contexts import scenes
+from msnn_gui.contexts.scenes import parser, pyramid
 from msnn_gui.progress import Progress
 
 
@@ -33,7 +34,7 @@ def test_a_limit_on_examples_spares_the_small_categories(monkeypatch):
     monkeypatch.setattr(parser, "MOST_EXAMPLES", 6)
     truth = np.repeat([0, 1, 2], [200, 2, 2])
     embeddings = np.eye(5)[truth] + np.random.default_rng(0).normal(0, 0.05, (204, 5))
-    trained = parser.SceneParser.train(parser.subject_kernel, embeddings, truth, Progress())
+    trained = parser.SceneParser.train(lambda rows, others: rows @ others.T, embeddings, truth, Progress())
     assert len(trained.examples) == 6 and np.array_equal(trained.parse(embeddings, Progress()), truth)
 
 

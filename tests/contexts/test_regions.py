@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from msnn_gui.contexts import cached as remembered
 from msnn_gui.contexts import regions as regions_module
 from msnn_gui.contexts.regions import find_regions
 from msnn_gui.errors import Cancelled
@@ -29,7 +28,7 @@ def test_streaming_keeps_each_region_with_its_image_and_mask(tmp_path, monkeypat
     use_model(monkeypatch)
     collection, cache = opened(make_folder(tmp_path))
     whole = find_regions(collection, cache, Progress())
-    monkeypatch.setattr(remembered, "BATCH", 5)
+    monkeypatch.setattr("msnn_gui.collection.cache.COMPUTED_AT_ONCE", 5)
     monkeypatch.setattr(regions_module, "_BATCHES_TO_LEARN_FROM", 2)
     regions = find_regions(collection, cache, Progress())
     assert np.array_equal(regions.scenes, whole.scenes)

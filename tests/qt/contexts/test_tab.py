@@ -1,208 +1,178 @@
-import threading
+import json
 
-import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog, QSlider, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from msnn_gui.project.arrangement import Arrangement, Group
-from msnn_gui.project.edits import NO_IMAGES, Edits
+from msnn_gui.project.edits import Tag, united
+from msnn_gui.qt.features.parts import TellingParts
 from msnn_gui.qt.grid.geometry import Place
 from msnn_gui.qt.jobs import Job
-from msnn_gui.qt.session import Session
-from msnn_gui.qt.tabs.contexts.tab import ContextsTab
-from tests.contexts.scenery import EACH, SCENES, count_segmentations, make_folder, opened, use_model
+from tests.contexts.scenery import SCENES, add_stray, count_segmentations, make_folder, use_model
 
 LEFT = Qt.MouseButton.LeftButton
 
 
-class Driver:
-    def __init__(self, qtbot, folder):
-        self.qtbot, self.session = qtbot, Session()
-        self.session.set_collection(*opened(folder))
-        self.tab = ContextsTab(self.session)
-        self.state, self.inspector = self.tab.state, self.tab.inspector
-        qtbot.addWidget(self.tab)
-        self.tab.resize(1280, 600)
-
-    def show(self):
-        self.tab.show()
-        return self.settle()
-
-    def settle(self):
-        self.qtbot.waitUntil(lambda: not any(job.busy for job in self.tab.findChildren(Job)), timeout=120_000)
-        self.tab.grab()
-        return self
-
-    def give_clusters(self, *names):
-        labels = np.arange(3 * EACH, dtype=np.int32) // EACH
-        groups = tuple(Group(n, name, np.flatnonzero(labels == n), (), 1) for n, name in enumerate(names))
-        self.session.set_clusters(None, None, Arrangement(groups, labels, NO_IMAGES, Edits()))
-
-    def click(self, gallery, *place):
-        self.qtbot.mouseClick(gallery.viewport(), LEFT, pos=gallery.box(Place(*place)).center())
-        self.settle()
-
-    def choose(self, box, key):
-        box.setCurrentIndex(box.findData(key))
-        box.activated.emit(box.currentIndex())
-        self.settle()
-
-    @property
-    def titles(self):
-        return {shelf.title for shelf in self.tab.gallery.shelves}
+@pytest.fixture
+def folder(user, tmp_path, monkeypatch):
+    use_model(monkeypatch)
+    add_stray(folder := make_folder(tmp_path / "photos", subfolders=True))
+    user.open(folder)
+    return folder
 
 
 @pytest.fixture
-def drive(qtbot, tmp_path, monkeypatch):
-    use_model(monkeypatch)
-    return lambda subfolders=True: Driver(qtbot, make_folder(tmp_path / "photos", subfolders))
+def tab(user, folder):
+    return opened(user)
 
 
-def test_from_a_context_to_a_region_to_its_feature_and_back_to_the_clusters(drive, qtbot):
-    app = drive().show()
-    exhibit, inspector = app.state.exhibit, app.inspector
-    assert app.titles == set(SCENES) and app.tab.sidebar.agreement.text().startswith("Precision")
-
-    app.click(app.tab.gallery, 1, 2)
-    assert app.state.region == app.tab.gallery.shelves[1].regions[2]
-    image = exhibit.image(app.state.region)
-    assert inspector.file.text() == app.session.collection.pictures[image].file
-    qtbot.mouseClick(inspector.image, LEFT, pos=inspector.image.middle_of(1).toPoint())
-    assert app.state.region == exhibit.regions.of(image)[1]
-    qtbot.keyClick(inspector.image, Qt.Key.Key_Left)
-    assert app.settle().state.region == exhibit.regions.of(image)[0]
-
-    alike, company = inspector.matches.shelves
-    assert float(alike.badge(0)) > 0.5 and image not in map(exhibit.image, alike.regions)
-    app.click(inspector.matches, 1, 0)
-    feature = exhibit.feature(company.regions[0])
-    assert inspector.appearances.isVisible()
-    assert sum(entry.regions for entry in inspector.appearances.entries) == (exhibit.regions.features == feature).sum()
-
-    with qtbot.waitSignal(app.session.reveal_requested):
-        qtbot.mouseClick(inspector.jump, LEFT)
-    assert app.session.current_image == exhibit.image(company.regions[0])
+def opened(user):
+    tab = user.browser.page("Contexts")
+    user.wait_for(lambda: tab.model.found)
+    rest(user)
+    return tab
 
 
-def test_browsing_by_keyboard_and_by_image(drive, qtbot):
-    app = drive().show()
-    gallery, exhibit = app.tab.gallery, app.state.exhibit
-    qtbot.mouseClick(app.tab.view.buttons["Images"], LEFT)
-    assert {exhibit.image(region) for shelf in gallery.shelves for region in shelf.regions} == set(range(3 * EACH))
-    for key in (Qt.Key.Key_Down, Qt.Key.Key_Right, Qt.Key.Key_Return):
-        qtbot.keyClick(gallery, key)
-    assert app.settle().state.region == gallery.shelves[0].regions[1]
-    qtbot.mouseClick(app.tab.view.buttons["Features"], LEFT)
-    shelf = app.settle().tab.gallery.shelves[0]
-    assert sum(int(shelf.badge(at)[1:]) for at in range(len(shelf.regions))) == len(exhibit.shelves["region"][0])
-    qtbot.keyClick(app.tab.sidebar.contexts, Qt.Key.Key_End)
-    assert gallery.viewport().rect().intersects(gallery.box(Place(2)))
+def rest(user):
+    user.wait_for(lambda: not any(job.busy for job in user.window.findChildren(Job)))
 
 
-def test_sliders_regroup_without_segmenting_or_parsing(drive, qtbot, monkeypatch):
-    app = drive().show()
-    before, curve, calls, sidebar = (
-        app.state.exhibit.found,
-        app.state.curve,
-        count_segmentations(monkeypatch),
-        app.tab.sidebar,
-    )
-    qtbot.keyClick(sidebar.sliders["dimensions"], Qt.Key.Key_Home)
-    assert app.settle().state.exhibit.found.contexts.vectors.shape[1] == 100 and app.state.curve is curve
-    qtbot.keyClick(sidebar.sliders["nonzeros"], Qt.Key.Key_Right)
-    qtbot.keyClick(sidebar.sliders["contexts"], Qt.Key.Key_Left)
-    after = app.settle().state.exhibit.found
-    assert (len(after.contexts), after.settings.nonzeros) == (2, 12) and after.scenes is before.scenes
-    assert list(app.state.curve) == list(curve) and app.state.curve != curve
-    qtbot.mouseClick(sidebar.reset, LEFT)
-    app.choose(app.tab.toolbar.descriptor, "look")
-    assert app.state.exhibit.regions.descriptor == "look" and app.titles == set(SCENES) and not calls
-    assert app.tab.toolbar.parser.currentData() == "pyramid"
+def click(user, widget, point=None):
+    user.qtbot.mouseClick(widget, LEFT, pos=point) if point else user.click(widget)
+    rest(user)
 
 
-def test_teachers(drive, tmp_path, monkeypatch):
-    app = drive(subfolders=False).show()
-    assert app.tab.empty.title.text() == "Waiting for the clusters"
-    app.give_clusters("<b>One</b>", "Two", "Three")
-    assert app.settle().titles == {"<b>One</b>", "Two", "Three"} and not app.tab.sidebar.agreement.isVisible()
+def pick(user, tab, name):
+    index = tab.rows.index([row[0] for row in tab.rows.rows].index(name), 0)
+    click(user, tab.parts.viewport(), tab.parts.visualRect(index).center())
 
-    table = tmp_path / "labels.csv"
+
+def titles(tab):
+    return [section.title for section in tab.grid.listing.sections]
+
+
+def listed(user, tab):
+    return sorted({file.split("/")[0] for s in tab.grid.listing.sections for file in user.files(s.members)})
+
+
+def test_from_a_part_to_its_contexts_to_a_filter(user, tab):
+    assert any({"sand", "umbrella"} <= set(title.split(" · ")) for title in titles(tab))
+    pick(user, tab, "sheep")
+    assert tab.company.text() == "goes with grass · sky" and listed(user, tab) == ["meadow"]
+    click(user, tab.drop)
+    assert tab.view.current == "Images" and tab.question.text() == "without sheep"
+    tab.question.setFocus()
+    user.type(" with grass")
+    user.press("Return")
+    rest(user)
+    assert listed(user, tab) == user.files(user.listed) == ["stray.png"]
+    user.type(" + unicorn")
+    with user.qtbot.waitSignal(user.session.notified) as said:
+        user.press("Return")
+    assert "unicorn" in said.args[0] and len(user.session.matches.images) == 1
+
+
+def test_a_clicked_region_is_named_and_becomes_a_term(user, tab):
+    click(user, tab.view.buttons["Out of place"])
+    assert tab.grid.listing.cell(Place(0, 0)).lines == ("car", "by grass · sky")
+    click(user, tab.grid.viewport(), tab.grid.box(Place(0, 0)).center())
+    inspector = tab.inspector
+    assert (inspector.file.text(), inspector.name.text()) == ("stray.png", "car")
+    click(user, inspector.image, inspector.image.middle_of(0))
+    assert inspector.name.text() == "grass"
+    inspector.grid.listing.sections[0].buttons[0].act()
+    rest(user)
+    assert titles(tab) == ["Like the grass in stray.png"] and listed(user, tab) == ["meadow"]
+
+
+def test_the_map_works_from_the_keyboard(user, tab):
+    click(user, tab.view.buttons["Map"])
+    tab.map.setFocus()
+    user.press("Right")
+    part = tab.map.current
+    assert tab.map.accessibleDescription().startswith(tab.model.found.parts.names[part])
+    user.press("Return")
+    rest(user)
+    assert tab.view.current == "Contexts" and tab.name.text() == tab.model.found.parts.names[part]
+
+
+def test_a_name_and_the_method_are_kept_and_nothing_is_segmented_again(user, tab, folder, monkeypatch):
+    calls = count_segmentations(monkeypatch)
+    pick(user, tab, "sheep")
+    click(user, tab.add)
+    pick(user, tab, "sheep")
+    user.click(tab.rename)
+    dialog = user.dialog()
+    dialog.findChild(QLineEdit).setText("<b>Ewe")
+    dialog.accept()
+    rest(user)
+    assert tab.name.text() == "<b>Ewe" and tab.question.text() == "<b>Ewe" and len(user.session.matches.images) == 12
+    click(user, tab.disclosure.button)
+    user.choose(tab.method.menus["teacher"], "Subfolder names")
+    tab.method.sliders["dimensions"].setValue(20)
+    rest(user)
+    assert "F 1.00" in tab.method.agreement.text() and len(tab.method.curve.bars) == 6
+    user.restart()
+    user.open(folder)
+    tab = opened(user)
+    assert sorted(titles(tab)) == sorted(SCENES) and tab.model.found.settings.dimensions == 200
+    assert "<b>Ewe" in tab.model.found.parts.names and not calls
+
+
+def test_learning_from_tags_and_from_a_bad_table(user, tab, tmp_path, monkeypatch):
+    click(user, tab.disclosure.button)
+    user.choose(tab.method.menus["teacher"], "My tags")
+    rest(user)
+    assert "two different tags" in tab.summary.text() and tab.model.found.scenes is None
+    user.session.edit("Tag", lambda edits: edits.with_tags({"Sea": Tag(united([0, 1])), "Farm": Tag(united([12, 13]))}))
+    rest(user)
+    assert [tab.model.found.category(image) for image in (5, 17)] == ["Sea", "Farm"]
+    (table := tmp_path / "labels.csv").write_text("file,label\nbeach/00.png,a\n")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(table), ""))
-    table.write_text("file,label\nbeach-00.png,sand\n")
-    app.choose(app.tab.toolbar.teacher, "table")
-    assert "only one class" in app.tab.warning.text() and app.tab.toolbar.teacher.currentData() == "clusters"
-    table.write_text("file,label\nbeach-00.png,sand\nmeadow-00.png,grass\nstreet-00.png,tar\n")
-    app.choose(app.tab.toolbar.teacher, "table")
-    assert app.titles == {"sand", "grass", "tar"} and not app.tab.warning.isVisible()
-
-    (tmp_path / "photos" / "beach-05.png").unlink()
-    app.session.set_collection(*opened(tmp_path / "photos"))
-    assert app.settle().titles == {"sand", "grass", "tar"} and len(app.state.exhibit.regions.starts) == 3 * EACH
-    app.session.set_collection(None)
-    assert app.settle().tab.empty.title.text() == "No folder is open"
+    user.choose(tab.method.menus["teacher"], "A labels table…")
+    rest(user)
+    assert "only one class" in tab.summary.text()
 
 
-def test_choices_outlast_a_restart_and_stay_with_their_folder(drive, qtbot, tmp_path):
-    app, table = drive().show(), tmp_path / "labels.csv"
-    files = [picture.file for picture in app.session.collection.pictures]
-    table.write_text(f"file,label\n{files[0]},sand\n{files[-1]},tar\n")
-    app.state.choose_table(table)
-    app.choose(app.tab.toolbar.descriptor, "look")
-    qtbot.keyClick(app.tab.sidebar.sliders["dimensions"], Qt.Key.Key_Home)
-    app.settle()
+def test_a_spread_is_shown_and_cancel_keeps_it(user, folder, monkeypatch):
+    monkeypatch.setattr("msnn_gui.context_pipeline.FIRST_SPREAD", 9)
+    tab = user.browser.page("Contexts")
+    sizes, take = [], tab.model.runner.take
 
-    again = Driver(qtbot, tmp_path / "photos").show()
-    assert again.titles == {"sand", "tar"} and again.state.exhibit.regions.descriptor == "look"
-    assert again.state.exhibit.found.settings.dimensions == 100
-    again.session.set_collection(*opened(make_folder(tmp_path / "others", True)))
-    assert again.settle().titles == set(SCENES) and again.state.settings.dimensions == 300
+    def stop_at_the_first(name, value):
+        take(name, value)
+        if name == "named" and not sizes:
+            sizes.append(len(value.regions.covered))
+            tab.model.runner.redo("named")
+            tab.model.stop()
 
-    table.unlink()
-    without_table = Driver(qtbot, tmp_path / "photos").show()
-    assert without_table.titles == set(SCENES) and "labels.csv" in without_table.tab.warning.text()
-
-
-def test_it_waits_for_other_work_and_can_be_cancelled(drive, qtbot, monkeypatch):
-    calls, app, release = count_segmentations(monkeypatch), drive(), threading.Event()
-    assert not app.state.finding.busy  # not before it is shown
-    clustering = Job(app.session)
-    clustering.start(lambda progress: release.wait(30), lambda _: None)
-    with qtbot.waitSignal(app.state.finding.progressed, check_params_cb=lambda stage, *_: stage.startswith("Waiting")):
-        app.tab.show()
-    qtbot.mouseClick(app.tab.progress.cancel_button, LEFT)
-    assert not calls and app.tab.empty.title.text() == "Stopped"
-    release.set()
-    app.tab.show_image(20)
-    qtbot.mouseClick(app.tab.resume, LEFT)
-    assert app.settle().state.exhibit.image(app.state.region) == 20
+    tab.model.runner.take = stop_at_the_first
+    user.wait_for(lambda: sizes)
+    rest(user)
+    assert "sample of 9 images" in tab.summary.text() and titles(tab)
+    click(user, tab.resume)
+    assert len(tab.model.found.regions.covered) == 37 and not tab.resume.isVisible()
 
 
-def test_it_follows_the_image_selected_elsewhere(drive):
-    app = drive().show()
-    app.tab.hide()
-    app.session.select_images([30])
-    assert app.show().state.exhibit.image(app.state.region) == 30
-
-
-def test_offline_it_uses_the_look_and_says_why_subject_cannot_be_had(drive, monkeypatch):
-    use_model(monkeypatch, available=False)
-    app = drive().show()
-    assert app.titles == set(SCENES) and not app.tab.warning.isVisible()
-    app.choose(app.tab.toolbar.descriptor, "subject")
-    assert "DINOv2" in app.tab.warning.text() and app.tab.toolbar.descriptor.currentData() == "look"
-
-
-def test_export(drive, qtbot, tmp_path, monkeypatch):
-    app = drive().show()
+def test_a_question_follows_a_refresh_and_export_writes_names(user, tab, folder, tmp_path, monkeypatch):
+    tab.model.ask("sheep")
+    (folder / "beach" / "00.png").unlink()
+    (folder / "meadow" / "00.png").unlink()
+    user.session.refresh()
+    user.wait_for(lambda: tab.model.found and len(tab.model.found.regions.covered) == 35)
+    rest(user)
+    assert len(user.session.matches.images) == 11 and listed(user, tab) == ["meadow"]
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
-    with qtbot.waitSignal(app.session.notified, timeout=60_000) as told:
-        app.tab.toolbar.export.menu().actions()[1].trigger()
-    assert "38 files" in told.args[0] and len(list(tmp_path.glob("contexts/masks/*/*.png"))) == 3 * EACH
+    tab.export.menu().actions()[0].trigger()
+    rest(user)
+    assert "sheep" in {
+        each["name"] for each in json.loads((tmp_path / "contexts/contexts.json").read_bytes())["features"]
+    }
 
 
-def test_every_control_explains_itself(drive):
-    tab = drive().show().tab
-    stock = [each for each in tab.findChildren(QWidget) if isinstance(each, QAbstractButton | QComboBox | QSlider)]
-    painted = [tab.gallery, tab.sidebar.contexts, tab.sidebar.plot, tab.inspector.image, tab.inspector.matches]
-    assert len(stock) > 12 and all(each.toolTip() and each.accessibleName() for each in stock + painted)
+def test_a_clusters_inspector_lists_the_parts_that_set_it_apart(user, folder):
+    panel = user.window.findChild(TellingParts)
+    user.session.select_groups(user.session.arrangement.groups_of(0)[:1])
+    user.wait_for(panel.start.isVisible)
+    click(user, panel.start)
+    assert {bar.title for bar in panel.bars.bars} == {"sand", "umbrella"}

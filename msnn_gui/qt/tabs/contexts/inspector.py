@@ -1,109 +1,77 @@
-"""The picked region: its image, what it looks like, what it goes with, and where its feature appears."""
+"""One image with its parts named, and what the picked region looks like and goes with."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-import numpy as np
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
-
-from msnn_gui.qt.jobs import Job
-from msnn_gui.qt.tabs.contexts.context_list import ROW, ContextList, Entry
-from msnn_gui.qt.tabs.contexts.gallery import Gallery, Shelf
+from msnn_gui.qt.tabs.contexts.model import ContextsModel
 from msnn_gui.qt.tabs.contexts.outlined import OutlinedImage
-from msnn_gui.qt.tabs.contexts.state import ContextsState
-from msnn_gui.qt.widgets.basic import ElidedLabel, button, column, counted, explained, framed, label, row, rule
-from msnn_gui.qt.widgets.segments import Segments
-
-if TYPE_CHECKING:
-    from msnn_gui.contexts.relations import Ranking
-
-MATCHES = 30
-MOST_ROWS = 4  # of contexts, before the list scrolls
+from msnn_gui.qt.tabs.contexts.region_grid import RegionGrid
+from msnn_gui.qt.tabs.contexts.sections import Shelf, related
+from msnn_gui.qt.widgets.banners import Offer
+from msnn_gui.qt.widgets.basic import ElidedLabel, button, column, row, rule
+from msnn_gui.qt.widgets.panel import Panel
+from msnn_gui.workspace.terms.clusters import Listed
 
 
-class Inspector(QWidget):
-    context_chosen = Signal(int)
-
-    def __init__(self, state: ContextsState) -> None:
-        super().__init__()
-        self._state, self.job = state, Job(self)
-        self.image = OutlinedImage(state)
-        self.file, self.category, self.facts = (
-            ElidedLabel(role="heading"),
-            ElidedLabel(role="muted"),
-            ElidedLabel(role="muted"),
-        )
+class Inspector(Panel):
+    def __init__(self, model: ContextsModel) -> None:
+        super().__init__(model.session)
+        self._model, self.image = model, OutlinedImage()
+        self.is_picked = False  # by the person, and not just shown as an example
+        self.name, self.file = ElidedLabel(role="title"), ElidedLabel(role="muted")
+        self.grid = RegionGrid(model.session, "Related regions", 76, 1)
+        self.add = button("With", "Keep the images that have this part", lambda: model.narrow(self._part, True))
+        self.drop = button("Without", "Keep the images that lack this part", lambda: model.narrow(self._part, False))
+        self.about = button("Its contexts", "Where else this part lives", lambda: model.pick(self._part))
         self.jump = button("Show in Clusters", "Go to this image in the Clusters tab", self._jump, "link")
-        self.switch = Segments(
-            {
-                "Region": "Regions that look like this one, and features found in the same contexts",
-                "Feature": "The contexts in which this kind of region appears, and how often",
-            }
-        )
-        self.matches, self.members = (Gallery(state, 72, rows, with_files=True) for rows in (1, 4))
-        explained(self.matches, "Related regions", "Each has its cosine and its image's name. Enter goes to it.")
-        explained(self.members, "Regions of this feature", "Enter goes to one.")
-        self.appearances = ContextList(with_shares=True)
-        explained(self.appearances, "Contexts of this feature", "How many of this feature's regions each context has")
-        heading = row(label("Appears in", "heading"), margins=(16, 12, 16, 4))
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.matches)
-        self._pages.addWidget(framed(column(heading, self.appearances, self.members, spacing=0)))
-
-        about = column(row(self.file, None, self.jump), self.category, spacing=0, margins=(16, 2, 10, 8))
-        choice = row(self.switch, self.facts, None, spacing=10, margins=(16, 8, 12, 0))
-        layout = column(row(self.image, margins=(12, 8, 12, 0)), about, rule(), choice, self._pages, spacing=0)
-        layout.setStretch(0, 4)
-        layout.setStretch(4, 5)
+        rows = row(self.file, None, self.jump), row(self.name, None, self.add, self.drop, self.about, spacing=4)
+        layout = column(column(self.image, *rows, spacing=2, margins=(12, 8, 10, 10)), rule(), self.grid, spacing=0)
+        layout.setStretch(0, 1)
+        layout.setStretch(2, 1)
         self.setLayout(layout)
-        self._pages.setMinimumHeight(200)
+        self.image.picked.connect(self.show_region)
+        self.grid.region_picked.connect(self._outline)
 
-        self.switch.chosen.connect(lambda name: self._pages.setCurrentIndex(name == "Feature"))
-        self.matches.picked.connect(state.pick)
-        self.members.picked.connect(lambda region: state.pick(region, as_feature=True))
-        self.appearances.chosen.connect(self.context_chosen)
-        state.region_changed.connect(self._turn_page)
-        state.exhibit_changed.connect(self._show_region)
+    @property
+    def _part(self) -> int:
+        assert self._model.found and self.image.region is not None
+        return int(self._model.found.parts.of_regions[self.image.region])
 
-    def _turn_page(self, as_feature: bool) -> None:
-        self.switch.choose("Feature" if as_feature else "Region")
-        self._show_region()
+    def show_region(self, region: int | None, picked: bool = True) -> None:
+        found = self._model.found
+        self.forget() if region is None else self._outline(region, picked)
+        if found and region is not None:
+            self.job.start(lambda _: related(found, region), lambda shelves: self._take(region, shelves))
 
-    def _show_region(self) -> None:
-        exhibit, region = self._state.exhibit, self._state.region
-        if not exhibit or region is None:
-            self.job.cancel()
-            self.matches.show_shelves([])
-            self.members.show_shelves([])
-            return
-        picture, image, feature = exhibit.picture(region), exhibit.image(region), exhibit.feature(region)
-        scenes, relations = exhibit.found.scenes, exhibit.relations
-        verb = "Taught as" if scenes and scenes.taught[image] >= 0 else "Parsed as"
-        category = f"{verb} {exhibit.found.category(image)}" if scenes else ""
-        self.file.setText(picture.file)
-        self.category.setText(" · ".join(filter(None, [category, picture.caption])))
-        self.facts.setText(f"Feature {feature}, here in {exhibit.names[exhibit.context(region)]}")
+    def refresh(self) -> None:
+        """The tab says which region to show."""
 
-        counts = relations.appearances[feature]
-        contexts = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
-        self.appearances.show_entries([Entry(each, exhibit.names[each], int(counts[each])) for each in contexts])
-        self.appearances.setFixedHeight(ROW * min(len(contexts), MOST_ROWS))
-        members = relations.regions_of(feature)
-        if not (self.members.shelves and np.array_equal(self.members.shelves[0].regions, members)):
-            images = counted(len(np.unique(exhibit.regions.images[members])), "image")
-            self.members.show_shelves([Shelf(counted(len(members), "region"), f"from {images}", members)])
-        self.job.start(
-            lambda _: (relations.lookalikes(region, MATCHES), relations.companions(region, MATCHES)), self._show_matches
-        )
+    def forget(self) -> None:
+        self.job.cancel()
+        self.grid.fill([])
+        self.image.show_region(None, None)
+        self.is_picked = False
+        self.setEnabled(False)
 
-    def _show_matches(self, rankings: "tuple[Ranking, Ranking]") -> None:
-        def shelf(title: str, ranking: "Ranking", kind: str) -> Shelf:
-            return Shelf(title, "cosine", ranking.regions, kind, badge=lambda at: f"{ranking.cosines[at]:.2f}")
+    def _outline(self, region: int, picked: bool = True) -> None:
+        if found := self._model.found:
+            self.is_picked = picked
+            self.setEnabled(True)
+            self.image.show_region(found.parts, region)
+            category = found.category(found.regions.images[region])
+            self.name.setText(found.parts.name(region))
+            self.file.setText(" · ".join(filter(None, [found.regions.picture(region).file, category])))
 
-        self.matches.show_shelves(
-            [shelf("Looks like it", rankings[0], "region"), shelf("In the same contexts", rankings[1], "feature")]
-        )
+    def _take(self, region: int, shelves: list[Shelf]) -> None:
+        def keep() -> None:
+            self.session.add_term(Listed(title, alike.members))
+            self._model.asked.emit()
+
+        assert (found := self._model.found)
+        (alike, regions), others = shelves
+        title = f"Like the {found.parts.name(region)} in {found.regions.picture(region).file}"
+        offer = Offer("Filter", "Keep the images that have a region like this one", keep)
+        self.grid.fill([(replace(alike, buttons=(offer,)), regions), others], region)
 
     def _jump(self) -> None:
-        if self._state.exhibit and self._state.region is not None:
-            self._state.session.reveal_image(self._state.exhibit.image(self._state.region))
+        if self._model.found and self.image.region is not None:
+            self.session.reveal_image(int(self._model.found.regions.images[self.image.region]))

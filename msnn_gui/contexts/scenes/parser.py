@@ -1,4 +1,4 @@
-"""The scene parser: learn categories from some images, then give one to every image."""
+"""The paper's scene parser: a kernel classifier, for the spatial pyramid."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,17 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from msnn_gui.contexts.kmeans import Floats, Indices, unit
+from msnn_gui.contexts.kmeans import Floats, Indices, turns
 from msnn_gui.progress import Progress, spans
 
 Kernel = Callable[[NDArray[Any], NDArray[Any]], Floats]
 
 MOST_EXAMPLES = 3000  # training costs their cube, and generalising their number
 _RIDGE = 0.05
-
-
-def subject_kernel(embeddings: NDArray[np.number], others: NDArray[np.number]) -> Floats:
-    return np.exp(2 * (unit(embeddings) @ unit(others).T - 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +49,4 @@ class SceneParser:
 def _in_turns(categories: Indices) -> NDArray[np.intp]:
     """The labelled images, taking one of each category in turn, so that a limit falls on the large categories."""
     labelled = np.random.default_rng(0).permutation(np.flatnonzero(categories >= 0))
-    labelled = labelled[np.argsort(categories[labelled], kind="stable")]
-    turn = np.arange(len(labelled)) - np.searchsorted(categories[labelled], categories[labelled])
-    return labelled[np.argsort(turn, kind="stable")]
+    return labelled[np.argsort(turns(categories[labelled]), kind="stable")]

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from msnn_gui.compiled import kernel
+from msnn_gui.contexts.blobworld.pixel_features import to_lab
 from msnn_gui.contexts.kmeans import Floats, nearest, unit
-from msnn_gui.contexts.pixel_features import to_lab
 
 Bytes = NDArray[np.uint8]
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from msnn_gui.compiled import kernel
-from msnn_gui.contexts.mixture import best_mixture, posteriors
-from msnn_gui.contexts.pixel_features import Floats, pixel_features, to_lab
+from msnn_gui.contexts.blobworld.mixture import best_mixture, posteriors
+from msnn_gui.contexts.blobworld.pixel_features import Floats, pixel_features, to_lab
 
 Mask = NDArray[np.uint8]
 

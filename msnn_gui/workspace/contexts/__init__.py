@@ -1,0 +1,1 @@
+"""Parts and contexts, in stages of their own beside the clusters."""
