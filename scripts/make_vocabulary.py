@@ -1,4 +1,4 @@
-"""Make the text vectors of the vocabulary: python scripts/make_vocabulary.py [--all]
+"""Make the text vectors of the words for pictures and for parts: python scripts/make_vocabulary.py [--all]
 
 Only words that have no vector yet are encoded. Use --all after a change to the text model.
 """
@@ -7,6 +7,7 @@ import argparse
 
 import numpy as np
 
+from msnn_gui.explore.parts.words import part_prompts
 from msnn_gui.explore.vocabulary import VECTORS_FILE, stored_vectors, vocabulary
 from msnn_gui.models.inference import encode_texts
 from msnn_gui.progress import Progress, spans
@@ -26,7 +27,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", action="store_true", help="encode every word again")
     known = {} if parser.parse_args().all or not VECTORS_FILE.exists() else stored_vectors()
-    prompts = list(dict.fromkeys(word.prompt for word in vocabulary().words))
+    prompts = list(dict.fromkeys([*(word.prompt for word in vocabulary().words), *part_prompts()]))
     vectors = {prompt: known[prompt] for prompt in prompts if prompt in known}
     missing = [prompt for prompt in prompts if prompt not in known]
     for start, stop in spans(len(missing), SAVE_EVERY):

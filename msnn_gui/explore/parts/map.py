@@ -53,7 +53,7 @@ def draw_map(parts: Parts, settings: Settings) -> PartsMap:
 
 
 def _swapped(pull: np.ndarray, gaps: np.ndarray, cells: np.ndarray) -> tuple[float, list[int]]:
-    """Swap the cells of two parts for as long as that lowers the sum of pull × distance. Gives that sum, and the cells."""
+    """Swap the cells of two parts for as long as that lowers the sum of pull × distance. Gives the sum and cells."""
     while True:
         apart = gaps[np.ix_(cells, cells)]
         moved = pull @ apart  # the cost of each part in the cell of each other

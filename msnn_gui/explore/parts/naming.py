@@ -21,11 +21,11 @@ from msnn_gui.progress import Progress, parallel_map, spans
 
 STAGE = "Naming the parts"
 CROP_KIND = f"{MASK_KIND}/crop/{MODELS['concept'].revision[:12]}"
-FEWEST_CROPS, MOST_CROPS = 96, 1200  # and between these, one for every two images
+FEWEST_CROPS, MOST_CROPS = 96, 2000  # and between these, one for each image
 CENTRING = 0.7  # of the crops' mean vector, much of which says "a shape on grey"
 RIDGE = 2.0
 UNNAMED = "other"
-SURE_ENOUGH = 0.06
+SURE_ENOUGH = 0.06  # of the votes
 ROUGH = 5  # the mean step in brightness between neighbouring pixels, of 255
 
 
@@ -42,7 +42,7 @@ def name_features(regions: Regions, progress: Progress, use_model: bool = True) 
     if use_model:
         try:
             return _by_model(
-                regions, examples[: np.clip(len(regions.covered) // 2, FEWEST_CROPS, MOST_CROPS)], progress
+                regions, examples[: np.clip(len(regions.covered), FEWEST_CROPS, MOST_CROPS)], progress
             )
         except Unavailable:
             pass
