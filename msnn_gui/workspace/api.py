@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from msnn_gui.project.edits import Edits
 from msnn_gui.project.settings import Settings
 from msnn_gui.project.tags.sorting import Sorted
 from msnn_gui.workspace import tagging
+from msnn_gui.workspace.contexts.choices import Choices
+from msnn_gui.workspace.contexts.runner import find_contexts
 from msnn_gui.workspace.filter import Filter, Term
 from msnn_gui.workspace.request import Request
 from msnn_gui.workspace.result import Result
@@ -27,6 +29,9 @@ from msnn_gui.workspace.runner import Runner
 from msnn_gui.workspace.terms.clusters import Inside
 from msnn_gui.workspace.terms.fields import Where
 from msnn_gui.workspace.terms.search import search
+
+if TYPE_CHECKING:
+    from msnn_gui.context_pipeline import Discovery
 
 PathName = str | PathLike[str]
 Depth = Literal["collection", "analysis", "clusters"]
@@ -182,6 +187,12 @@ class Workspace:
     def replace_in_captions(self, old: str, new: str, match_case: bool = False, whole_words: bool = False) -> int:
         """Among the images that pass the filter. Returns how many captions changed."""
         return tagging.replace_in_captions(self, old, new, match_case, whole_words)
+
+    def contexts(self, **choices: Any) -> "Discovery":
+        """The parts and contexts of the images that pass the filter. `choices` are the fields of `Choices`."""
+        chosen = Choices(**choices)
+        result = self.result("clusters" if chosen.teacher == "clusters" else "collection")
+        return find_contexts(chosen, result, tuple(self.images().tolist()), self.progress)
 
     def export(
         self,

@@ -2,11 +2,11 @@
 
 import cv2
 import numpy as np
-from msnn_gui.explore.vocabulary import stored_vectors
 from PIL import Image
 
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.opening import open_collection
+from msnn_gui.explore.vocabulary import stored_vectors
 from msnn_gui.models.dino import WIDTH
 from msnn_gui.models.weights import Unavailable
 from msnn_gui.progress import Progress

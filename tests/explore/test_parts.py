@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from msnn_gui.explore.vocabulary import stored_vectors
 
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.opening import open_collection
@@ -11,6 +10,7 @@ from msnn_gui.explore.parts.folding import Parts
 from msnn_gui.explore.parts.map import draw_map
 from msnn_gui.explore.parts.naming import name_features
 from msnn_gui.explore.parts.words import part_prompts
+from msnn_gui.explore.vocabulary import stored_vectors
 from msnn_gui.progress import Progress
 from tests.contexts.scenery import WORDS, add_stray, make_folder, truth, use_model
 

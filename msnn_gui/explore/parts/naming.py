@@ -41,9 +41,7 @@ def name_features(regions: Regions, progress: Progress, use_model: bool = True) 
     examples = _examples(regions)
     if use_model:
         try:
-            return _by_model(
-                regions, examples[: np.clip(len(regions.covered), FEWEST_CROPS, MOST_CROPS)], progress
-            )
+            return _by_model(regions, examples[: np.clip(len(regions.covered), FEWEST_CROPS, MOST_CROPS)], progress)
         except Unavailable:
             pass
     firsts = examples[np.unique(regions.features[examples], return_index=True)[1]]

@@ -1,6 +1,5 @@
 """What the window remembers between runs."""
 
-import hashlib
 import os
 from pathlib import Path
 from typing import Any
@@ -42,7 +41,3 @@ class Preferences:
 
     def _set_paths(self, key: str, paths: list[Path]) -> None:
         self.set(key, " ".join(quote(os.fsencode(path)) for path in paths))
-
-
-def folder_key(topic: str, folder: Path) -> str:
-    return f"{topic}/{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}"
