@@ -108,7 +108,24 @@ def test_the_other_columns_say_what_a_point_means(folder):
 
 
 KEYS = st.sampled_from(
-    ["taken", "date", "lat", "lon", "latitude", "gps", "place", "country", "city", "make", "note", "dated", "tags", "rating", "folder", "x"]
+    [
+        "taken",
+        "date",
+        "lat",
+        "lon",
+        "latitude",
+        "gps",
+        "place",
+        "country",
+        "city",
+        "make",
+        "note",
+        "dated",
+        "tags",
+        "rating",
+        "folder",
+        "x",
+    ]
 )  # noqa: SIM905
 WORDS = "1 0 -9,5 1e308 12,000 / - . : , c. BC may 31 9999 2023 02 T ° N ( ) [ ] ' ² ٣ \u00a0".split(" ")  # noqa: SIM905
 CELLS = st.lists(st.sampled_from([*WORDS, " "]), max_size=6).map("".join)

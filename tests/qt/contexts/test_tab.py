@@ -1,9 +1,11 @@
 import json
+import time
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
+from msnn_gui import context_pipeline
 from msnn_gui.project.edits import Tag, united
 from msnn_gui.qt.features.parts import TellingParts
 from msnn_gui.qt.grid.geometry import Place
@@ -82,7 +84,7 @@ def test_a_clicked_region_is_named_and_becomes_a_term(user, tab):
     assert inspector.name.text() == "grass"
     inspector.grid.listing.sections[0].buttons[0].act()
     rest(user)
-    assert titles(tab) == ["Like the grass in stray.png"] and listed(user, tab) == ["meadow"]
+    assert titles(tab) == ["Like the grass in stray.png"] and listed(user, tab) == ["meadow", "stray.png"]
 
 
 def test_the_map_works_from_the_keyboard(user, tab):
@@ -136,19 +138,19 @@ def test_learning_from_tags_and_from_a_bad_table(user, tab, tmp_path, monkeypatc
 
 def test_a_spread_is_shown_and_cancel_keeps_it(user, folder, monkeypatch):
     monkeypatch.setattr("msnn_gui.context_pipeline.FIRST_SPREAD", 9)
+    refining = context_pipeline.refining
+
+    def stuck_after_the_first(collection, cache, progress, descriptor):
+        yield next(refining(collection, cache, progress, descriptor))
+        monkeypatch.setattr(context_pipeline, "refining", refining)
+        while True:
+            progress.check()
+            time.sleep(0.01)
+
+    monkeypatch.setattr(context_pipeline, "refining", stuck_after_the_first)
     tab = user.browser.page("Contexts")
-    sizes, take = [], tab.model.runner.take
-
-    def stop_at_the_first(name, value):
-        take(name, value)
-        if name == "named" and not sizes:
-            sizes.append(len(value.regions.covered))
-            tab.model.runner.redo("named")
-            tab.model.stop()
-
-    tab.model.runner.take = stop_at_the_first
-    user.wait_for(lambda: sizes)
-    rest(user)
+    user.wait_for(lambda: titles(tab) and tab.progress.isVisible())
+    click(user, tab.progress.cancel_button)
     assert "sample of 9 images" in tab.summary.text() and titles(tab)
     click(user, tab.resume)
     assert len(tab.model.found.regions.covered) == 37 and not tab.resume.isVisible()

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from msnn_gui.qt.tabs.contexts.model import ContextsModel
 from msnn_gui.qt.tabs.contexts.outlined import OutlinedImage
 from msnn_gui.qt.tabs.contexts.region_grid import RegionGrid
@@ -63,10 +65,11 @@ class Inspector(Panel):
 
     def _take(self, region: int, shelves: list[Shelf]) -> None:
         def keep() -> None:
-            self.session.add_term(Listed(title, alike.members))
+            self.session.add_term(Listed(title, np.append(found.regions.images[region], alike.members)))
             self._model.asked.emit()
 
-        assert (found := self._model.found)
+        found = self._model.found
+        assert found
         (alike, regions), others = shelves
         title = f"Like the {found.parts.name(region)} in {found.regions.picture(region).file}"
         offer = Offer("Filter", "Keep the images that have a region like this one", keep)

@@ -18,7 +18,8 @@ Shelf = tuple[Section, Indices]  # and the region that each of its cells stands 
 
 MOST_ODD = 120
 ODD_ENOUGH = 0.3
-MATCHES = 30
+MOST_ALIKE, COMPANIONS = 1000, 30
+ALIKE_ENOUGH = 0.45  # a cosine
 
 
 def by_context(found: "Discovery", shown: np.ndarray) -> list[Shelf]:
@@ -84,10 +85,10 @@ def parts_map(found: "Discovery") -> "PartsMap":
 
 
 def related(found: "Discovery", region: int) -> list[Shelf]:
-    relations = found.relations
+    alike, cosines = found.relations.lookalikes(region, MOST_ALIKE)
     return [
-        _cutouts(found, "Looks like it", relations.lookalikes(region, MATCHES).regions),
-        _cutouts(found, "In the same contexts", relations.companions(region, MATCHES).regions),
+        _cutouts(found, "Looks like it", alike[cosines >= min(ALIKE_ENOUGH, cosines.max(initial=0))]),
+        _cutouts(found, "In the same contexts", found.relations.companions(region, COMPANIONS).regions),
     ]
 
 

@@ -119,6 +119,8 @@ class ContextsTab(Panel):
         self.view.chosen.connect(self.refresh)
         self.question.returnPressed.connect(self._ask)
         self.parts.selectionModel().currentRowChanged.connect(lambda now: now.isValid() and model.pick(now.row()))
+        for again in (self.parts.clicked, self.parts.activated):
+            again.connect(lambda index: model.pick(index.row()))
         self.disclosure.toggled.connect(partial(model.want, "measures"))
         self.grid.region_picked.connect(self.inspector.show_region)
         self.export_job.failed.connect(session.notified)
@@ -270,7 +272,8 @@ class ContextsTab(Panel):
             export.run(progress)
             return export.summary
 
-        assert (found := self.model.found)
+        found = self.model.found
+        assert found
         if len(found.regions.covered) < len(found.regions.collection.pictures):
             self.session.notified.emit(
                 "Only a sample has been cut into regions so far. Export when all the images have."
