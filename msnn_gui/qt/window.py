@@ -35,6 +35,7 @@ FEATURES = [
     "features.captions",
     "features.tags",
     "features.fields",
+    "features.parts",
     "features.downloads",
 ]
 
