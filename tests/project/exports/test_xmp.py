@@ -7,6 +7,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 from PIL.ExifTags import GPS, IFD, Base
 
+from msnn_gui.collection.captions.xmp import OWN_NAMESPACE
 from msnn_gui.collection.report import collection_json
 from msnn_gui.errors import UserError
 from msnn_gui.project.exports import FORMATS
@@ -68,6 +69,14 @@ def test_a_new_sidecar_starts_with_all_that_is_said_of_the_image(export, photos)
     sidecar = photos / "a/cat.jpg.xmp"
     assert [values(sidecar, name) for name in names] == [["5"], ["Red"], ["A tabby"], ["holiday", "Pets"]]
     assert "history_end" not in sidecar.read_text("utf-8")
+
+
+def test_a_sidecar_that_holds_only_exported_keywords_is_filled_in(export, photos):
+    Image.new("RGB", (4, 4)).save(photos / "a/cat.jpg", xmp=xmp('xmp:Rating="2"', ["holiday"]).encode())
+    added = f'<k:Keywords xmlns:k="{OWN_NAMESPACE}"><rdf:Bag><rdf:li>Old</rdf:li></rdf:Bag></k:Keywords>'
+    (sidecar := photos / "a/cat.jpg.xmp").write_text(xmp(keywords=["Old"], elements=added))
+    export("xmp", photos)
+    assert (values(sidecar), values(sidecar, "xmp:Rating")) == (["holiday", "Pets"], ["2"])
 
 
 def test_a_corrected_caption_and_stars_are_read_back_and_nothing_is_lost(export, scan, photos):
