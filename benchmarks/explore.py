@@ -88,6 +88,8 @@ def editing(collection, arranger, clustering) -> Iterator[Timing]:
 
 def exporting(contents: Contents, scratch: Path) -> Iterator[Timing]:
     for name, each in FORMATS.items():
+        if name == "txt":  # it writes only corrected captions
+            continue
         start = time.perf_counter()
         export = prepare(each, contents, scratch / "out" / f"{name}{each.suffix}", QUIET)
         export.run(QUIET)

@@ -16,6 +16,7 @@ from msnn_gui.progress import Progress
 from msnn_gui.project.arrangement import Arrangement, Group
 from msnn_gui.project.edits import CAPTION, NO_IMAGES, STARS, Edits
 from msnn_gui.project.exports.options import Options
+from msnn_gui.project.tags.stars import stars_at
 
 if TYPE_CHECKING:
     from msnn_gui.pipeline import Analysis
@@ -112,9 +113,7 @@ class Contents:
 
     def stars_of(self, image: int) -> int:
         """As the window shows them."""
-        fields = self.collection.fields
-        stars = self.stars.get(image, fields["rating"].value(image) if "rating" in fields else 0)
-        return int(stars) if isinstance(stars, int | float) and 0 <= stars <= 5 else 0
+        return stars_at(self.collection, self.edits, image)
 
 
 class Remark(str):
