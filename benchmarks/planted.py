@@ -1,154 +1,90 @@
-"""Copies, variants, bursts and poor pictures made from real photos, for benchmarks.review."""
+"""Folders with known groups that the labelled collections lack: mixed kinds, one-offs, and useless captions."""
 
-import io
-import json
-from datetime import datetime, timedelta
+import shutil
 
-import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
+from PIL import Image, ImageOps
 
-BICUBIC = Image.Resampling.BICUBIC
-FRAMES = 5
+from benchmarks.suite import QUIET, Photos, photos, shared_cache
+from msnn_gui.collection.opening import open_collection
+from msnn_gui.sources.catalogue import describe
 
-
-def scaled(image, factor):
-    return image.resize((round(image.width * factor), round(image.height * factor)), BICUBIC)
-
-
-def cropped(image, area, random):
-    across = area ** random.uniform(0.2, 0.8)
-    width, height = round(image.width * across), round(image.height * area / across)
-    left, top = random.integers([image.width - width + 1, image.height - height + 1]).tolist()
-    return image.crop((left, top, left + width, top + height))
-
-
-def blurred(image, pixels):
-    """The radius is for a picture 256 pixels long."""
-    return image.filter(ImageFilter.GaussianBlur(pixels * max(image.size) / 256))
-
-
-def shaken(image, pixels, random):
-    step = pixels * max(image.size) / 512 * np.exp(1j * random.uniform(0, np.pi))
-    ends = [(round(20 + end.real), round(20 + end.imag)) for end in (step, -step)]
-    streak = cv2.line(np.zeros((41, 41), np.float32), *ends, 1)
-    return Image.fromarray(cv2.filter2D(np.asarray(image), -1, streak / streak.sum()))
-
-
-def watermarked(image, random):
-    marked = image.copy()
-    at = image.width * random.uniform(0.05, 0.4), image.height * random.uniform(0.3, 0.8)
-    ink = (255, 255, 255, int(random.integers(140, 256)))
-    ImageDraw.Draw(marked, "RGBA").text(
-        at, "© Stock photo", ink, font_size=image.width / 11, stroke_width=1, stroke_fill="grey"
-    )
-    return marked
-
-
-def exposed(image, gain):
-    return ImageEnhance.Brightness(image).enhance(gain)
-
-
-COPIES = {  # the scale, and the JPEG quality
-    "quality 60": (1, 60),
-    "quality 20": (1, 20),
-    "half size": (0.5, 80),
-    "quarter size": (0.25, 80),
+GROUP = 25
+KINDS = ["subject"] * 4 + ["text"] * 4 + ["colour"] * 3
+TINTS = ["#d02020", "#20a040", "#2050d0"]
+TEMPLATES = {
+    "credits": ["© {maker}, all rights reserved", "Photo by {maker}", "Courtesy of the {maker} collection"],
+    "brands": ["{maker} DIGITAL CAMERA", "Shot on {maker}"],
+    "German": [
+        "Ein Foto von {thing}",
+        "Auf diesem Bild sieht man {thing}",
+        "Hier ist {thing}, aufgenommen von {maker}",
+    ],
+    "French": ["Une photo de {thing}", "Sur cette image on voit {thing}", "Voici {thing}, prise par {maker}"],
 }
-VARIANTS = {
-    "mirrored": lambda image, random: ImageOps.mirror(image),
-    "turned": lambda image, random: image.rotate(int(random.choice([90, 180, 270])), expand=True),
-    "tilted 3° to 10°": lambda image, random: image.rotate(random.uniform(3, 10) * random.choice([-1, 1]), BICUBIC),
-    "cropped to 80%": lambda image, random: cropped(image, 0.8, random),
-    "cropped to 60%": lambda image, random: cropped(image, 0.6, random),
-    "darker or lighter": lambda image, random: exposed(image, random.choice([0.45, 0.7, 1.3])),
-    "grey or sepia": lambda image, random: ImageOps.colorize(
-        image.convert("L"), "black", "white", random.choice(["#808080", "#a07850"])
-    ),
-    "blurred": lambda image, random: blurred(image, random.uniform(1, 3)),
-    "bordered": lambda image, random: ImageOps.expand(
-        image, int(min(image.size) * random.uniform(0.04, 0.15)), str(random.choice(["white", "black", "red"]))
-    ),
-    "watermarked": watermarked,
-}
-POOR = {
-    "blurred": lambda image, random: blurred(image, random.uniform(1.5, 4)),
-    "shaken": lambda image, random: shaken(image, random.uniform(10, 18), random),
-    "dark": lambda image, random: exposed(image, random.uniform(0.08, 0.25)),
-    "blown out": lambda image, random: exposed(image, random.uniform(2.5, 4)),
-    "blank": lambda image, random: Image.new("RGB", image.size, tuple(random.integers(0, 256, 3).tolist())),
-    "tiny": lambda image, random: scaled(image, random.uniform(24, 64) / max(image.size)),
-    "cut short": lambda image, random: image,
-}
+MAKERS = ["Olympus", "Canon", "Nikon", "Leica", "Pentax"]
 
 
-def burst(image, random):
-    """Hand-held frames with a moving part and uneven exposure, and which one is not shaken."""
-    sharp, frames = int(random.integers(FRAMES)), []
-    side = min(image.size) // 4
-    part = image.crop((side, side, 2 * side, 2 * side))
-    for number in range(FRAMES):
-        frame = image.copy()
-        frame.paste(part, (side + number * side // 4, 2 * side))
-        frame = cropped(frame.rotate(random.uniform(-2, 2), BICUBIC), 0.85, random).resize(image.size, BICUBIC)
-        if number != sharp:
-            frame = (
-                shaken(frame, random.uniform(3, 9), random) if number % 2 else blurred(frame, random.uniform(0.6, 2.5))
-            )
-        frames.append(exposed(frame, random.uniform(0.92, 1.08)))
-    return frames, sharp
+def groups_of(case, count, random):
+    large = np.flatnonzero(np.bincount(case.labels) >= GROUP)
+    chosen = random.choice(large, count, replace=False)
+    return [random.choice(np.flatnonzero(case.labels == label), GROUP, replace=False) for label in chosen]
 
 
-def plant(photos, folder, each):
-    """Fill `folder`/repeats and `folder`/poor, unless an earlier run did. Returns what was planted."""
-    if (record := folder / "planted.json").exists():
-        return json.loads(record.read_text())
-    random = np.random.default_rng(0)
-    photos = [photos[at] for at in random.permutation(len(photos))]
-    truth = {"copies": {}, "variants": {}, "bursts": [], "poor": {}}
-    for name in ("repeats", "poor"):
-        (folder / name).mkdir(parents=True, exist_ok=True)
-    names = (f"{number:05}.jpg" for number in random.permutation(100_000))
+def paths(case, images):
+    return [case.collection.folder / case.collection.pictures[image].file for image in images]
 
-    def keep(data, within):
-        (folder / within / (name := next(names))).write_bytes(data)
-        return name
 
-    def jpeg(image, quality=88, **options):
-        image.save(data := io.BytesIO(), "JPEG", quality=quality, **options)
-        return data.getvalue()
+def folder_of(folder, files, labels, tints=()):
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, file in enumerate(files):
+        if number in tints:
+            with Image.open(file) as image:
+                ImageOps.colorize(image.convert("L"), "black", "white", tints[number]).save(folder / f"{number:04}.jpg")
+        else:
+            shutil.copy(file, folder / f"{number:04}.jpg")
+    return Photos(open_collection(folder, shared_cache(), QUIET), np.array(labels))
 
-    def take(count):
-        return [(path, Image.open(path).convert("RGB")) for path in (photos.pop() for _ in range(count))]
 
-    for kind, (scale, quality) in COPIES.items():
-        truth["copies"][kind] = [
-            (keep(path.read_bytes(), "repeats"), keep(jpeg(scaled(image, scale), quality), "repeats"))
-            for path, image in take(each)
-        ]
-    for kind, alter in VARIANTS.items():
-        truth["variants"][kind] = [
-            (keep(path.read_bytes(), "repeats"), keep(jpeg(alter(image, random)), "repeats"))
-            for path, image in take(each)
-        ]
-    moment = datetime(2024, 5, 1, 9)
-    for _, image in take(each):
-        frames, sharp = burst(image, random)
-        files = []
-        for frame in frames:
-            moment += timedelta(seconds=random.uniform(0.2, 1.2))
-            exif = Image.Exif()
-            exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = f"{moment:%Y:%m:%d %H:%M:%S}"
-            files.append(keep(jpeg(frame, exif=exif), "repeats"))
-        moment += timedelta(seconds=int(random.choice([2, 600])))  # half of them follow another at once
-        truth["bursts"].append([files.pop(sharp), *files])
-    for kind, spoil in POOR.items():
-        spoilt = [jpeg(spoil(image, random)) for _, image in take(each)]
-        if kind == "cut short":
-            spoilt = [data[: int(len(data) * random.uniform(0.3, 0.8))] for data in spoilt]
-        truth["poor"][kind] = [keep(data, "poor") for data in spoilt]
-    for path in photos[: 50 * each]:
-        keep(path.read_bytes(), "poor")
-        keep(path.read_bytes(), "repeats")
-    record.write_text(json.dumps(truth))
-    return json.loads(record.read_text())
+def mixed(data, folder, seed):
+    """Eleven groups, of the `KINDS`. With an odd seed, the others have captions too, which say nothing of them."""
+    random = np.random.default_rng(seed)
+    subjects, strays = photos(data, "caltech_a"), photos(data, "one_offs")
+    sentences = photos(data, "pascal_sentences", "captions.csv")
+    files = paths(subjects, np.concatenate(groups_of(subjects, 4, random)))
+    files += paths(strays, [*75 + random.permutation(len(strays.labels) - 75)[:100], *range(75)])
+    tints = {200 + number: TINTS[number // GROUP] for number in range(75)}
+    case = folder_of(folder / f"mixed{seed}", files, np.arange(275) // GROUP, tints)
+    topics = np.concatenate(groups_of(sentences, 4, random))
+    others = random.permutation(np.flatnonzero(~np.isin(sentences.labels, sentences.labels[topics])))
+    captions = [sentences.collection.pictures[image].caption if seed % 2 else "" for image in others[:275]]
+    captions[100:200] = [sentences.collection.pictures[image].caption for image in topics]
+    return case.captioned(captions)
+
+
+def among_one_offs(data, folder, seed):
+    """Six groups, and 150 images labelled -1."""
+    random = np.random.default_rng(seed)
+    subjects, strays = photos(data, ["caltech_a", "corel1000"][seed % 2]), photos(data, "one_offs")
+    files = paths(subjects, np.concatenate(groups_of(subjects, 6, random)))
+    files += paths(strays, random.permutation(len(strays.labels))[:150])
+    return folder_of(folder / f"one_offs{seed}", files, [*np.arange(150) // GROUP, *[-1] * 150])
+
+
+def templated(case, kind, names, seed=0):
+    random = np.random.default_rng(seed)
+    forms, makers = (random.choice(choices, len(case.labels)) for choices in (TEMPLATES[kind], MAKERS))
+    texts = [
+        form.format(maker=maker, thing=names[label])
+        for form, maker, label in zip(forms, makers, case.labels, strict=True)
+    ]
+    return case.captioned(texts)
+
+
+def matches(labels, clustering, sources):
+    """For each true group: the F1 of its best cluster, and that cluster's first modality."""
+    for label in range(labels.max() + 1):
+        size = np.count_nonzero(labels == label)
+        f1s = [2 * np.sum(labels[one.members] == label) / (len(one.members) + size) for one in clustering.clusters]
+        best = clustering.clusters[np.argmax(f1s)] if f1s else None
+        yield max(f1s, default=0), describe(sources[best.sources[0]]).modality if best else ""

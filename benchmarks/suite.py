@@ -4,19 +4,26 @@ DATA holds a folder for each photo collection (images/, labels.csv, captions.csv
 """
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 from sklearn.preprocessing import normalize, scale
 
 from msnn_gui import MultiSourceSNN
+from msnn_gui.clustering.methods import SEARCH_DEPTH
+from msnn_gui.clustering.neighbours.search import nearest
+from msnn_gui.clustering.refined.constants import FITTED
+from msnn_gui.clustering.refined.scores import RefinedScores
+from msnn_gui.clustering.refined.source import Source
+from msnn_gui.clustering.refined.structure import find_structure
 from msnn_gui.clustering.view import View
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import CaptionChoice
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.collection.tables.labels import read_labels
 from msnn_gui.pipeline import analyse, score
+from msnn_gui.pipeline.scoring import hints_for
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES
 
@@ -44,6 +51,9 @@ class Photos:
         scores = score(self.analysis(), shared_cache(), QUIET, method)
         return scores.select(scores.defaults)
 
+    def vectors(self):
+        return Vectors(self.views(), self.labels)
+
     def take(self, images):
         pictures = tuple(self.collection.pictures[image] for image in images)
         return replace(self, collection=replace(self.collection, pictures=pictures), labels=self.labels[images])
@@ -54,18 +64,40 @@ class Photos:
 
 
 @dataclass(frozen=True)
-class Arrays:
-    arrays: list
+class Vectors:
+    """Views by name. Those named after the product's sources get its hints, and the others none."""
+
+    named: dict
     labels: np.ndarray
 
     def views(self):
-        return {number: View(array, "cosine") for number, array in enumerate(self.arrays)}
+        return self.named
 
-    def cluster(self, method="refined"):
-        return MultiSourceSNN(method).fit(self.arrays).select()
+    @cached_property
+    def lists(self):
+        return [nearest(view, SEARCH_DEPTH) for view in self.named.values()]
+
+    def scores(self, constants=FITTED):
+        hints = [hints_for(name, constants) for name in self.named]
+        sources = list(map(Source, self.lists, self.named.values(), hints))
+        return RefinedScores(self.lists, find_structure(sources, QUIET, constants))
+
+    def cluster(self, method="refined", constants=FITTED):
+        if method == "paper":
+            metrics = [view.metric for view in self.named.values()]
+            return MultiSourceSNN(method, metrics).fit([view.vectors for view in self.named.values()]).select()
+        scores = self.scores(constants)
+        return scores.select(scores.defaults)
 
     def take(self, items):
-        return Arrays([array[items] for array in self.arrays], self.labels[items])
+        return Vectors({name: view.take(items) for name, view in self.named.items()}, self.labels[items])
+
+    def only(self, names):
+        return Vectors({name: view for name, view in self.named.items() if name in names}, self.labels)
+
+
+def arrays(matrices, labels, metric="cosine"):
+    return Vectors({f"view{number}": View(one, metric) for number, one in enumerate(matrices)}, labels)
 
 
 def photos(data, name, captions=None, sources=DEFAULT_SOURCES):
@@ -78,9 +110,9 @@ def photos(data, name, captions=None, sources=DEFAULT_SOURCES):
 def multiview(data, name):
     """Arrays with over 80% zeros are weighted by IDF, the others standardised."""
     file = np.load(data / "multiview" / f"{name}.npz")
-    arrays = [file[key].astype(float) for key in sorted(file.files) if key != "labels"]
-    arrays = [a * np.log(len(a) / (1 + (a != 0).sum(axis=0))) if (a == 0).mean() > 0.8 else scale(a) for a in arrays]
-    return Arrays([normalize(array) for array in arrays], np.unique(file["labels"], return_inverse=True)[1])
+    views = [file[key].astype(float) for key in sorted(file.files) if key != "labels"]
+    views = [a * np.log(len(a) / (1 + (a != 0).sum(axis=0))) if (a == 0).mean() > 0.8 else scale(a) for a in views]
+    return arrays([normalize(view) for view in views], np.unique(file["labels"], return_inverse=True)[1])
 
 
 def thirteen_cases(data):
@@ -109,6 +141,15 @@ def ari(truth, labels):
 
 def ami(truth, labels):
     return adjusted_mutual_info_score(truth, _alone(labels))
+
+
+def best_node_f1(truth, tree):
+    """For each class the F1 of its best node, averaged over the items."""
+    counts = np.zeros((len(tree.parents) + 1, truth.max() + 1))
+    np.add.at(counts, (tree.leaves + 1, truth), 1)
+    counts, sizes = counts.cumsum(axis=0), np.bincount(truth)
+    f1 = 2 * (counts[tree.ends] - counts[:-1]) / (tree.sizes[:, None] + sizes + 1e-9)
+    return float(f1.max(axis=0, initial=0) @ sizes / len(truth))
 
 
 def table(header, rows):

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.suite import QUIET, Arrays, Photos, shared_cache
+from benchmarks.suite import QUIET, Photos, arrays, shared_cache
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.resources import sample_folder
 
@@ -29,7 +29,7 @@ def fashion(count):
 def fashion_pixels(count):
     pixels, labels = fashion(count)
     rows = pixels.reshape(count, -1).astype(np.float32)
-    return Arrays([rows - rows.mean(axis=0)], labels)
+    return arrays([rows - rows.mean(axis=0)], labels)
 
 
 def fashion_images(count, folder):

@@ -1,6 +1,6 @@
 """Both methods as a scikit-learn estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -15,9 +15,9 @@ from msnn_gui.clustering.neighbours.given_lists import checked_lists
 from msnn_gui.clustering.neighbours.search import nearest
 from msnn_gui.clustering.paper.scores import PaperScores
 from msnn_gui.clustering.refined.scores import RefinedScores
+from msnn_gui.clustering.refined.source import Hints, Source
 from msnn_gui.clustering.refined.structure import find_structure
-from msnn_gui.clustering.refined.trust import Prior
-from msnn_gui.clustering.result import Clustering, Indices, Scored, check_controls, chosen_controls
+from msnn_gui.clustering.result import Clustering, Scored, check_controls, chosen_controls
 from msnn_gui.clustering.view import Metric, View
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
@@ -56,7 +56,10 @@ class MultiSourceSNN(ClusterMixin, BaseEstimator):
     labels_ : array of shape (items,)
         Each item's best cluster, or -1.
     clusters_ : list
-        Best first, each with `members` (most typical first), `sources` (positions among the views) and `score`.
+        Best first, each with `members` (most typical first), `sources` (positions among the views), `score`
+        and `node`.
+    tree_ : Tree, or None for "paper"
+        `parents` has each node's parent and `leaves` each item's lowest node, or -1. See `members` and `children`.
     """
 
     def __init__(
@@ -87,21 +90,36 @@ class MultiSourceSNN(ClusterMixin, BaseEstimator):
             raise UserError(f"metric and source_weights must fit the {len(views)} views, and weights must be positive.")
         items = views[0].shape[0]
         depth = depth_for(self.method, items, len(views), max(self.k_min or 0, self.k_max or 0))
-        lists = [_lists(view, metric, depth) for view, metric in zip(views, metrics, strict=True)]
+        spaces = list(map(_view, views, metrics))
+        lists = [
+            nearest(space, depth) if space else checked_lists(one) for space, one in zip(spaces, views, strict=True)
+        ]
         if self.method == "paper":
             self._scored: Scored = PaperScores([one[:, :depth] for one in lists], Progress())
         else:
-            self._scored = RefinedScores(lists, find_structure(lists, [Prior(one) for one in weights], Progress()))
+            sources = list(map(Source, lists, spaces, map(Hints, weights)))
+            self._scored = RefinedScores(lists, find_structure(sources, Progress()))
         clustering = self.select(self.theta, self.k_min, self.k_max)
         self.labels_, self.clusters_ = clustering.labels.astype(np.intp), list(clustering.clusters)
+        self.tree_ = clustering.tree
         self.n_features_in_ = sum(view.shape[1] for view in views)
         return self
 
-    def select(self, theta: float | None = None, k_min: int | None = None, k_max: int | None = None) -> Clustering:
-        """`clusters` and `labels` at other settings, without fitting again."""
+    def select(
+        self,
+        theta: float | None = None,
+        k_min: int | None = None,
+        k_max: int | None = None,
+        branches: Mapping[int, int] | None = None,
+    ) -> Clustering:
+        """`clusters` and `labels` at other settings, without fitting again.
+
+        `branches` makes single nodes of `tree_` so many steps finer, or coarser if negative.
+        """
         check_is_fitted(self, "_scored")
         check_controls(theta, k_min, k_max)
-        found = self._scored.select(chosen_controls(self._scored.defaults, theta, k_min, k_max))
+        controls = chosen_controls(self._scored.defaults, theta, k_min, k_max)
+        found = self._scored.select(replace(controls, branches=tuple((branches or {}).items())))
         # Copies, because the methods go on using their arrays, and a caller may well sort one.
         return replace(found, clusters=tuple(replace(one, members=one.members.copy()) for one in found.clusters))
 
@@ -123,9 +141,9 @@ def _views(given: Any) -> list[Any]:
     return views
 
 
-def _lists(view: Any, metric: str, depth: int) -> Indices:
+def _view(view: Any, metric: str) -> View | None:
     if metric == PRECOMPUTED:
-        return checked_lists(view)
+        return None
     if metric not in METRICS:
         raise UserError(f"metric must be one of {', '.join(map(repr, [*METRICS, PRECOMPUTED]))}, not {metric!r}.")
     gaps = np.isnan(view.data if sparse.issparse(view) else view)
@@ -133,4 +151,4 @@ def _lists(view: Any, metric: str, depth: int) -> Indices:
         raise UserError("A view contains NaN. To leave an item out of a dense view, make its whole row NaN.")
     if METRICS[metric] != "cosine" and not sparse.issparse(view) and not gaps.all():
         view = view - np.nanmean(view, axis=0)  # far from the origin, differences would not fit in 32 bits
-    return nearest(View(view, METRICS[metric]), depth)
+    return View(view, METRICS[metric])

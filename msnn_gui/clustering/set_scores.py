@@ -16,7 +16,7 @@ WORTH_THREADS = 5000  # members in all
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts:
+class SetScores:
     """Sets × sources."""
 
     significances: Doubles  # SI
@@ -30,14 +30,14 @@ class Verdicts:
         return (self.hits - self.expected) / np.maximum(self.draws - self.expected, 1e-9)
 
 
-class Judge:
+class SetScorer:
     """Reads each member's list as deep as the set is large, or as deep as the list goes."""
 
     def __init__(self, lists: Sequence[Indices]) -> None:
         self._lists = lists
         self._present = [one[:, 1] >= 0 for one in lists]
 
-    def __call__(self, sets: Sequence[Indices]) -> Verdicts:
+    def __call__(self, sets: Sequence[Indices]) -> SetScores:
         starts = np.cumsum([0, *map(len, sets)])
         members = np.concatenate([np.zeros(0, np.int32), *sets], dtype=np.int32)
         counts = np.zeros((len(self._lists), 4, len(sets)))
@@ -46,7 +46,7 @@ class Judge:
             _count(self._lists[source], self._present[source], starts, members, counts[source])
 
         list((parallel_map if len(members) > WORTH_THREADS else map)(count, range(len(counts))))
-        return Verdicts(*np.ascontiguousarray(counts.transpose(1, 2, 0)))
+        return SetScores(*np.ascontiguousarray(counts.transpose(1, 2, 0)))
 
 
 @kernel

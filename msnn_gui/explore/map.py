@@ -13,6 +13,7 @@ from msnn_gui.progress import Progress
 if TYPE_CHECKING:
     from msnn_gui.pipeline import Analysis, Scores
 
+LINKS = 15  # of each image, under each source
 ACROSS_CLUSTERS = 0.15  # what a link keeps of its strength if it leaves its cluster
 
 
@@ -59,7 +60,7 @@ def make_map(analysis: "Analysis", scores: "Scores", progress: Progress) -> Mosa
 
     So the map agrees with the clusters, and stays still while the sliders move.
     """
-    from msnn_gui.explore.graph import DEPTH, fused_graph
+    from msnn_gui.clustering.fusion import undirected, votes
     from msnn_gui.explore.layout import STAGE, lay_out
 
     progress.report(STAGE)
@@ -71,8 +72,8 @@ def make_map(analysis: "Analysis", scores: "Scores", progress: Progress) -> Mosa
     weights[-1] = weights[labels].mean(axis=0) ** 2 + 1e-6
     weights[weights < 0.1 * weights.max(axis=1, keepdims=True)] = 0
     weights /= weights.sum(axis=1, keepdims=True) + 1e-12
-    lists = [analysis.neighbours(name)[:, 1 : DEPTH + 1] for name in scores.sources]
-    graph = fused_graph(lists, weights[labels])
+    lists = [analysis.neighbours(name)[:, 1 : LINKS + 1] for name in scores.sources]
+    graph = undirected(votes(lists, list(weights[labels].T), len(labels)))
     graph.data[np.repeat(labels, np.diff(graph.indptr)) != labels[graph.indices]] *= ACROSS_CLUSTERS
     cells = lay_out(graph, progress)
     grid = np.full(cells.max(axis=0)[::-1] + 1, -1, np.int32)

@@ -7,13 +7,14 @@ import numpy as np
 from scipy.sparse import csr_array, triu
 from scipy.sparse.linalg import LinearOperator, eigsh
 
+from msnn_gui.clustering.fusion import undirected, votes
 from msnn_gui.clustering.result import Indices
 from msnn_gui.errors import UserError
-from msnn_gui.explore.graph import fused_graph
 
 if TYPE_CHECKING:
     from msnn_gui.pipeline import Analysis
 
+LINKS = 15  # of each member, under each source
 SMALLEST_SHARE = 0.1  # of the members, in either part
 
 
@@ -25,8 +26,8 @@ def suggest_parts(analysis: "Analysis", members: Indices, sources: Sequence[str]
     position = np.full(len(analysis.collection.pictures) + 1, -1, np.int32)  # the last entry serves the padding
     position[members] = np.arange(len(members))
     lists = [position[analysis.neighbours(name)[members, 1:]] for name in names]
-    strongest_first = 1 / np.arange(1, len(names) + 1, dtype=np.float32)
-    graph = fused_graph(lists, np.tile(strongest_first, (len(members), 1)))
+    lists = [np.where(np.cumsum(one >= 0, axis=1) <= LINKS, one, -1) for one in lists]
+    graph = undirected(votes(lists, [1 / place for place in range(1, len(names) + 1)], len(members)))
     order = _spectral_order(graph) if len(members) > 2 else np.arange(2)
     cut = _best_cut(graph, order)
     return sorted((members[np.sort(part)] for part in (order[:cut], order[cut:])), key=len, reverse=True)

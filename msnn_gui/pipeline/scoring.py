@@ -1,23 +1,29 @@
 """The slow part of clustering a collection, and what it caches."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from msnn_gui.clustering.neighbours.depth import depth_for
 from msnn_gui.clustering.paper.scores import PaperScores
+from msnn_gui.clustering.refined.candidates import Candidates
+from msnn_gui.clustering.refined.constants import FITTED, Constants
 from msnn_gui.clustering.refined.scores import RefinedScores
-from msnn_gui.clustering.refined.structure import Structure, find_structure
-from msnn_gui.clustering.refined.trust import Prior
+from msnn_gui.clustering.refined.source import Hints, Source
+from msnn_gui.clustering.refined.structure import find_structure
 from msnn_gui.clustering.result import Indices, Scored
 from msnn_gui.clustering.subset import Subset
 from msnn_gui.collection.cache import Cache
 from msnn_gui.errors import UserError
 from msnn_gui.pipeline.analysis import SourceStore
 from msnn_gui.progress import Progress
-from msnn_gui.sources.catalogue import SOURCES
-from msnn_gui.sources.extractor import Extractor, fingerprint
+from msnn_gui.sources.catalogue import DEFAULT_SOURCES, describe
+from msnn_gui.sources.extractor import fingerprint
 
-STRUCTURES = "structure/9"
-CAPTIONS_IGNORED = "The captions do not follow the pictures, so they were left out. To see them, group by words alone."
+STRUCTURES = "structure/10"
+CAPTIONS_LEFT_OUT = "The captions do not follow the pictures, so they were left out. To see them, group by words alone."
+DISAGREES = "“{}” was left out: it repeats another source, or does not follow them. To see it, group by it alone."
+EMPTY = "“{}” was left out: it finds no two images alike."
 
 
 class Scores(Subset):
@@ -50,20 +56,43 @@ def score_sources(
         lists = [store.lists_within(name, images, depth, progress) for name in names]
     if method == "paper":
         return Scores(PaperScores(lists, progress), images, len(store.order), names, method)
-    priors = [_prior(name, store.extractors[name]) for name in names]
-    key = fingerprint([*map(store.key, names), repr(priors)])
-    stored = cache.get_large(STRUCTURES, key) if within is None else None
-    structure = Structure.from_bytes(stored) if stored else find_structure(lists, priors, progress)
-    if not stored and within is None:
-        cache.put_large(STRUCTURES, key, structure.to_bytes())
-    text = np.array([store.extractors[name].reads_captions for name in names])
-    varied = any((one[:, 1] >= 0).any() for one, is_text in zip(lists, text, strict=True) if is_text)
-    ignored = varied and within is None and structure.used.any() and not structure.used[text].any()
-    note = CAPTIONS_IGNORED if ignored else ""
-    return Scores(RefinedScores(lists, structure), images, len(store.order), names, method, note)
+    key = fingerprint([*map(store.key, names), repr(FITTED)])
+    if within is None and (stored := cache.get_large(STRUCTURES, key)):
+        found = Candidates.from_bytes(stored)
+    else:
+        views = [store.view(name, progress).take(images) for name in names]
+        found = find_structure(list(map(Source, lists, views, map(hints_for, names))), progress)
+        if within is None:
+            cache.put_large(STRUCTURES, key, found.to_bytes())
+    note = _left_out(names, lists, found.used.tolist()) if within is None else ""
+    return Scores(RefinedScores(lists, found), images, len(store.order), names, method, note)
 
 
-def _prior(name: str, extractor: Extractor) -> Prior:
-    if name not in SOURCES:
-        return Prior()
-    return Prior(SOURCES[name].prior, SOURCES[name].modality, intrinsic=not extractor.reads_captions)
+def hints_for(name: str, constants: Constants = FITTED) -> Hints:
+    """What the refined method should know about a source. One that the person adds weighs as much as a learned one."""
+    modality = describe(name).modality
+    match modality:
+        case "subject":
+            return Hints(1, modality, "content", constants.related if name == "subject" else None)
+        case "text":
+            return Hints(constants.text_weight, modality, "description")
+        case "colour":
+            return Hints(constants.colour_weight, modality, "appearance")
+        case "shape" | "texture":
+            return Hints(constants.outline_weight, modality, "appearance")
+        case "time" | "place":
+            return Hints(1, modality, modality)
+    return Hints()
+
+
+def _left_out(names: Sequence[str], lists: Sequence[Indices], used: list[bool]) -> str:
+    """A sentence about the captions, and one about each added source, that had no say."""
+    heard = {describe(name).modality for name, counts in zip(names, used, strict=True) if counts}
+    sentences = []
+    for name, ranked, counts in zip(names, lists, used, strict=True):
+        source, knows = describe(name), bool((ranked[:, 1] >= 0).any())
+        if source.modality == "text":
+            sentences += [CAPTIONS_LEFT_OUT] * (knows and "text" not in heard)
+        elif not counts and name not in DEFAULT_SOURCES:
+            sentences.append((DISAGREES if knows else EMPTY).format(source.title))
+    return " ".join(dict.fromkeys(sentences))

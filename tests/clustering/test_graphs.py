@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from sklearn.metrics import adjusted_rand_score
 
-from msnn_gui.clustering.neighbours.search import nearest
-from msnn_gui.clustering.refined import fusion
-from msnn_gui.clustering.refined.communities import communities, contracted, likeness
-from msnn_gui.clustering.view import View
-from msnn_gui.progress import Progress
+from msnn_gui.clustering.fusion import votes
+from msnn_gui.clustering.refined.candidates import FINER
+from msnn_gui.clustering.refined.communities import communities, contracted
+from msnn_gui.clustering.refined.constants import FITTED
+from msnn_gui.clustering.refined.dendrogram import dendrogram
 
 
 @pytest.fixture
@@ -33,24 +32,22 @@ def test_no_single_move_raises_modularity_much(graph, resolution):
     assert (pulls.max(axis=1) - own).sum() < 0.01 * own.sum()
 
 
-def test_likeness_is_the_adjusted_rand_index():
-    random = np.random.default_rng(0)
-    first = random.integers(0, 5, 3000)
-    second, weights = np.where(random.random(3000) < 0.3, 5, first), random.integers(1, 4, 3000)
-    expected = adjusted_rand_score(np.repeat(first, weights), np.repeat(second, weights))
-    assert likeness(first, second, weights.astype(float)) == pytest.approx(expected, abs=0.002)
+def test_votes_are_the_weighted_sum_of_reciprocal_ranks():
+    rankings = [np.array([[2, 0, -1], [-1, 1, 2]]), np.array([[0, 1, 2], [0, 1, 2]])]
+    found = votes(rankings, [1, [3, 0]], 4, offset=1).toarray()
+    np.testing.assert_allclose(found, [[1 / 2 + 3, 3 / 2, 1 + 1, 0], [0, 1, 1 / 2, 0]])
 
 
-def test_fusion_is_the_weighted_vote_of_both_ends():
-    random, items, depth = np.random.default_rng(0), 100, 12
-    lists = [nearest(View(random.random((items, 3)), "l2"), depth) for _ in range(3)]
-    weights = random.random((3, items)).astype(np.float32)
-    votes = np.zeros((items, items))
-    for one, weight in zip(lists, weights, strict=True):
-        for rank in range(1, depth):
-            votes[np.arange(items), one[:, rank]] += weight * np.log((depth + 1) / (rank + 1)) ** fusion.RANK_POWER
-    votes *= votes >= np.sort(votes)[:, [-depth]]
-    expected = (votes + votes.T) ** fusion.CONSENSUS_POWER
-    links, strengths = fusion.fuse(lists, weights, np.zeros((3, items), dtype=bool), Progress())
-    np.testing.assert_allclose(strengths, -np.sort(-expected)[:, :depth], rtol=1e-4)
-    np.testing.assert_allclose(np.take_along_axis(expected, links, axis=1) * (links >= 0), strengths, rtol=1e-4)
+def test_the_dendrogram_sums_its_members_links(graph):
+    tree = dendrogram(graph, 1.5)
+    for node in range(len(tree.sizes)):
+        members = tree.members(node)
+        assert tree.volumes[node] == pytest.approx(graph[members].sum(), rel=1e-4)
+        assert tree.inside[node] == pytest.approx(graph[members][:, members].sum(), rel=1e-4)
+    assert sorted(tree.members(len(tree.sizes) - 1)) == list(range(80))
+
+
+def test_a_higher_cost_of_size_cuts_nowhere_coarser(graph):
+    splits = dendrogram(graph, 1.5).splits(FITTED, FINER)
+    assert (splits[:, 1:] >= splits[:, :-1]).all()
+    assert splits[:, 0].sum() < splits[:, -1].sum()

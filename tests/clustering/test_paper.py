@@ -10,7 +10,7 @@ from msnn_gui.clustering.measures import average_purity, f1
 from msnn_gui.clustering.paper.candidates import ball_significances, score_candidates
 from msnn_gui.clustering.paper.scores import PaperScores
 from msnn_gui.clustering.result import Controls
-from msnn_gui.clustering.set_scores import Judge
+from msnn_gui.clustering.set_scores import SetScorer
 from msnn_gui.clustering.significance import list_lengths, selection, set_correlation
 from msnn_gui.clustering.synthetic import categories, normal_source, perfect_source, random_source
 from msnn_gui.errors import Cancelled
@@ -79,7 +79,7 @@ def test_short_and_silent_lists_count_only_what_they_hold(lists):
 def test_any_set_is_judged_by_the_equations(lists):
     members = np.random.default_rng(0).permutation(90)[:15]
     expected = [intra_significance(one, list(members), members) for one in lists]
-    np.testing.assert_allclose(Judge(lists)([members]).significances[0], expected)
+    np.testing.assert_allclose(SetScorer(lists)([members]).significances[0], expected)
 
 
 def test_source_selection_beats_every_subset():

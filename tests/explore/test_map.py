@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from msnn_gui.explore.graph import fused_graph
 from msnn_gui.explore.layout import lay_out
 from msnn_gui.explore.map import Mosaic, make_map
 from msnn_gui.progress import Progress
@@ -20,12 +19,6 @@ def test_every_image_has_a_cell_beside_its_own_kind(themed):
 def test_items_without_links_get_cells_too(count):
     cells = lay_out(csr_array((count, count), dtype=np.float32), Progress())
     assert len(np.unique(cells, axis=0)) == count
-
-
-def test_links_add_up_over_the_sources_that_count():
-    lists = [np.int32([[1, 2], [-1, 0], [-1, -1]]), np.int32([[2, -1], [2, -1], [0, -1]])]
-    graph = fused_graph(lists, np.float32([[1, 1], [1, 0], [0, 0]]))
-    assert np.allclose(graph.toarray(), [[0, 2, 11 / 6], [2, 0, 0], [11 / 6, 0, 0]])
 
 
 @pytest.mark.parametrize("seed", range(8))

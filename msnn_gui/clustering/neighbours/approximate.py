@@ -1,9 +1,12 @@
 """For many items: cut them into small cells, and compare each cell's items only with those of the cells nearby."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from msnn_gui.clustering.components import principal_components
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.view import Floats, View
 from msnn_gui.progress import Progress, parallel_map, spans
@@ -44,17 +47,11 @@ class Cells:
         return found
 
 
-def _sketch(rows: Floats) -> Floats:
-    """Few coordinates that keep most of the distances: roughly the leading principal components."""
-    sample, is_sparse = rows[:: 1 + rows.shape[0] // 2000], sparse.issparse(rows)
-    mean = np.asarray(sample.mean(axis=0), dtype=np.float32)
-    if rows.shape[1] <= 1.5 * SKETCH:
-        return rows - mean
-    basis = np.random.default_rng(0).standard_normal((rows.shape[1], SKETCH), np.float32)
-    if not is_sparse:
-        sample = sample - mean
-        basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
-    return rows @ basis - mean @ basis
+def _sketch(rows: Any) -> Floats:
+    """Few coordinates that keep most of the distances."""
+    if sparse.issparse(rows):  # principal components would lose the rare features
+        return rows @ np.random.default_rng(0).standard_normal((rows.shape[1], SKETCH), np.float32)
+    return rows - rows[0] if rows.shape[1] <= 1.5 * SKETCH else principal_components(rows, SKETCH, rounds=1)[0]
 
 
 def _cells(points: Floats, items: Indices, progress: Progress | None) -> list[Indices]:

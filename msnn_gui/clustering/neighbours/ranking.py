@@ -11,14 +11,18 @@ from msnn_gui.compiled import kernel
 NO_KEY = np.iinfo(np.int64).min
 
 
-def best_of(similarities: Floats, queries: Indices, candidates: Indices, count: int, items: int) -> Indices:
-    """For each query, the `count` best candidates but itself. `similarities` is queries × candidates."""
+def best_of(
+    similarities: Floats, queries: Indices, candidates: Indices, count: int, items: int
+) -> tuple[Indices, Floats]:
+    """For each query, the `count` best candidates but itself, and their similarities, from queries × candidates."""
     index_mask = (1 << items.bit_length()) - 1
     keys = np.full((len(similarities), count + count // 2 + 2), NO_KEY)
     _shortlist(similarities, queries, candidates, count, index_mask, keys)
     keys.sort(axis=1)
     best = keys[:, : -count - 1 : -1]
-    return np.where(best == NO_KEY, -1, best & index_mask).astype(np.int32)
+    bits, none = (best >> 32).astype(np.int32), best == NO_KEY
+    bits ^= (bits >> 31) & 0x7FFFFFFF
+    return np.where(none, -1, best & index_mask).astype(np.int32), np.where(none, -np.inf, bits.view(np.float32))
 
 
 @kernel

@@ -4,24 +4,29 @@ A source's lists are an items × depth array: the item itself, then its neighbou
 """
 
 import threading
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from msnn_gui.clustering.neighbours.approximate import Cells
 from msnn_gui.clustering.neighbours.ranking import best_of
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.threads import serial_blas
-from msnn_gui.clustering.view import View
+from msnn_gui.clustering.view import Floats, View
 from msnn_gui.progress import Progress, parallel_map, spans
 
 EXACT_PER_NEIGHBOUR = 80  # items, for each place in the lists; for sparse vectors, four times as many
 BLOCK_SIMILARITIES = 1 << 21  # held at once by each core
+FEW_QUERIES = 200  # are compared with everything sooner than cells are made
 WORTH_UPDATING = 0.1  # the share of items that may have come or gone
+
+Record = Callable[[Indices, Indices, Floats], None]
 
 
 def nearest(view: View, depth: int, progress: Progress | None = None, stage: str = "", exact: bool = False) -> Indices:
     """Exact lists for a few thousand items, and nearly exact ones for more."""
-    return _lists(view, np.arange(len(view), dtype=np.int32), depth, progress, stage, exact)
+    return search(view, depth, progress, stage, exact)[0]
 
 
 def updated(
@@ -43,7 +48,7 @@ def updated(
     lists[holed] = np.take_along_axis(lists[holed], np.argsort(lists[holed] < 0, axis=1, kind="stable"), axis=1)
     again = (old_rows < 0) | (lists[:, 3 * depth // 4] < 0) & view.present
     # Deeper than is kept, because an item may be in the lists of more items than it lists.
-    found = _lists(view, np.flatnonzero(again).astype(np.int32), 3 * depth, progress, stage, exact=False)
+    found = search(view, 3 * depth, progress, stage, only=again)[0]
     lists[again] = found[:, :depth]
     found = found[old_rows[again] < 0]
     newcomers, places = np.nonzero((found >= 0) & ~again[found])
@@ -72,46 +77,61 @@ def _is_small(view: View, depth: int) -> bool:
     return len(view) <= EXACT_PER_NEIGHBOUR * max(depth, 64) * (4 if view.is_sparse else 1)
 
 
-def _lists(view: View, items: Indices, depth: int, progress: Progress | None, stage: str, exact: bool) -> Indices:
-    lists = np.full((len(items), depth), -1, dtype=np.int32)
+def search(
+    view: View,
+    depth: int,
+    progress: Progress | None = None,
+    stage: str = "",
+    exact: bool = False,
+    only: NDArray[np.bool_] | None = None,
+) -> tuple[Indices, Floats]:
+    """The lists of all items or `only` some, and each neighbour's similarity, which is -inf for the item itself."""
+    items = np.arange(len(view), dtype=np.int32) if only is None else np.flatnonzero(only).astype(np.int32)
+    lists, similarities = np.full((len(items), depth), -1, np.int32), np.full((len(items), depth), -np.inf, np.float32)
     lists[:, 0] = items
     present, asked = np.flatnonzero(view.present).astype(np.int32), view.present[items]
     if len(present) < 2 or depth < 2 or not asked.any():
-        return lists
-    queries = np.searchsorted(present, items[asked]).astype(np.int32)
+        return lists, similarities
+    queries, rows = np.searchsorted(present, items[asked]).astype(np.int32), np.full(len(present), -1)
+    rows[queries], numbers = np.flatnonzero(asked), np.append(present, np.int32(-1))
     view = view if len(present) == len(view) else view.take(present)
-    search = _search_all if exact or _is_small(view, depth) or len(queries) < 200 else _search_cells
+
+    def record(block: Indices, candidates: Indices, values: Floats) -> None:
+        best, similarities[rows[block], 1:] = best_of(values, block, candidates, depth - 1, len(view))
+        lists[rows[block], 1:] = numbers[best]
+
     with serial_blas():
-        lists[asked, 1:] = np.append(present, np.int32(-1))[search(view, queries, depth - 1, progress, stage)]
-    return lists
+        if exact or _is_small(view, depth) or len(queries) < FEW_QUERIES:
+            _compare_all(view, queries, record, progress, stage)
+        else:
+            _compare_nearby(view, rows >= 0, depth - 1, record, progress, stage)
+    return lists, similarities
 
 
-def _search_all(view: View, queries: Indices, count: int, progress: Progress | None, stage: str) -> Indices:
+def _compare_all(view: View, queries: Indices, record: Record, progress: Progress | None, stage: str) -> None:
     everyone = np.arange(len(view), dtype=np.int32)
     rows = int(np.clip(BLOCK_SIMILARITIES // len(view), 16 if view.is_sparse else 64, 512))
     buffers = threading.local()  # fresh memory for each block would cost more than the arithmetic
 
-    def search_block(span: tuple[int, int]) -> Indices:
+    def compare(span: tuple[int, int]) -> None:
         if not hasattr(buffers, "block"):
             buffers.block = np.empty((rows, len(view)), dtype=np.float32)
         block = queries[slice(*span)]
-        similarities = view.similarities(view.rows[block], buffers.block[: len(block)])
-        return best_of(similarities, block, everyone, count, len(view))
+        record(block, everyone, view.similarities(view.rows[block], buffers.block[: len(block)]))
 
     view.similarities(view.rows[:1])  # prepares the columns once, before the threads ask for them
-    return np.concatenate(list(parallel_map(search_block, spans(len(queries), rows), progress, stage)))
+    list(parallel_map(compare, spans(len(queries), rows), progress, stage))
 
 
-def _search_cells(view: View, queries: Indices, count: int, progress: Progress | None, stage: str) -> Indices:
-    cells, found = Cells(view, count, progress), np.empty((len(queries), count), dtype=np.int32)
-    places = np.full(len(view), -1, dtype=np.int32)
-    places[queries] = np.arange(len(queries))
+def _compare_nearby(
+    view: View, asked: NDArray[np.bool_], count: int, record: Record, progress: Progress | None, stage: str
+) -> None:
+    cells = Cells(view, count, progress)
 
-    def search_block(span: tuple[int, int]) -> None:
+    def compare(span: tuple[int, int]) -> None:
         for cell in cells.members[slice(*span)]:
-            if len(block := cell[places[cell] >= 0]):
+            if len(block := cell[asked[cell]]):
                 candidates = cells.candidates(block)
-                found[places[block]] = best_of(view.between(block, candidates), block, candidates, count, len(view))
+                record(block, candidates, view.between(block, candidates))
 
-    list(parallel_map(search_block, spans(len(cells.members), 8), progress, stage))
-    return found
+    list(parallel_map(compare, spans(len(cells.members), 8), progress, stage))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from msnn_gui.clustering.methods import METHODS
 from msnn_gui.clustering.paper.candidates import ball_significances, score_candidates
 from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices, best_labels
-from msnn_gui.clustering.set_scores import Judge
+from msnn_gui.clustering.set_scores import SetScorer
 from msnn_gui.clustering.significance import Doubles, list_lengths, selection, set_correlation
 from msnn_gui.compiled import kernel
 from msnn_gui.progress import Progress
@@ -22,7 +22,7 @@ class PaperScores:
         for padded, one in zip(self._lists, lists, strict=True):
             padded[:, : one.shape[1]] = one[:, :depth]
         self._lengths = list_lengths(list(self._lists))
-        self._judge = Judge(list(self._lists))
+        self._scorer = SetScorer(list(self._lists))
         self._candidates = score_candidates(self._lists, progress)
         self.limits = (2, max(depth, 2))
         k_max = max(min(depth, items // 2), 2)
@@ -41,8 +41,8 @@ class PaperScores:
         return Clustering(clusters, best_labels([one.members for one in clusters], no_preference))
 
     def evidence(self, members: Indices) -> Evidence:
-        verdicts = self._judge([members])
-        significances, cohesions = verdicts.significances[0], verdicts.cohesions[0]
+        figures = self._scorer([members])
+        significances, cohesions = figures.significances[0], figures.cohesions[0]
         for maker, ball in enumerate(self._lists[:, members[0], : len(members)] if len(members) else ()):
             if np.array_equal(ball, members):
                 significances = ball_significances(self._lists, self._lengths, members[0], maker)[len(members) - 1]

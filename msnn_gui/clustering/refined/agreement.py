@@ -1,64 +1,50 @@
-"""How much sources agree about who is near whom."""
+"""Which sources describe the same items, judged by the neighbours that they have in common."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
-from msnn_gui.clustering.refined.confirmation import NEAR
+from msnn_gui.clustering.refined.source import Source
 from msnn_gui.clustering.result import Indices
-from msnn_gui.clustering.significance import Doubles, surprise
-from msnn_gui.compiled import kernel
+from msnn_gui.clustering.significance import surprise
 
+NEAR = 15  # neighbours that are compared
+MOST_ROWS = 2000
+COPY = 0.9  # the share of them in common above which two sources are one
 CONVINCING = 18.0  # -ln of the chance of an agreement
+FEWEST_IN_COMMON = 10  # items; two sources that share fewer cannot contradict each other
 
 
-def agreements(lists: Sequence[Indices]) -> tuple[Doubles, np.ndarray]:
-    """For each pair, the share of near neighbours in common beyond chance, and whether chance is ruled out."""
-    items = len(lists[0])
-    near = [np.ascontiguousarray(one[:, 1 : int(np.clip(items // 4, 3, NEAR))]) for one in lists]
-    agreement, convincing = np.eye(len(lists)), np.eye(len(lists), dtype=bool)
+def agreeing_sets(sources: Sequence[Source]) -> list[list[int]]:
+    """Sets of sources that agree beyond chance. Copies of earlier sources, and silent ones, are in none."""
+    items = len(sources[0].lists)
+    near = [source.lists[:, 1 : 1 + int(np.clip(items // 4, 2, NEAR))] for source in sources]
+    kept = np.array([(one[:, 0] >= 0).any() for one in near])
+    joined = np.eye(len(sources), dtype=bool)
     needed = np.clip(items / 20, 2, CONVINCING)  # few items cannot prove much, and dropping a good source costs more
-    for i, j in zip(*np.triu_indices(len(lists), 1), strict=True):
-        shared, draws, expected = _overlap(near[i], near[j])
-        agreement[i, j] = agreement[j, i] = (shared - expected) / max(draws - expected, 1)
-        convincing[i, j] = convincing[j, i] = surprise(shared, draws, expected) > needed
-    return agreement, convincing
+    for i, j in combinations(np.flatnonzero(kept).tolist(), 2):
+        roles = {sources[i].hints.role, sources[j].hints.role}
+        both = np.flatnonzero((near[i][:, 0] >= 0) & (near[j][:, 0] >= 0))
+        if roles <= {"content", "appearance"} or roles <= {"time", "place"} or len(both) < FEWEST_IN_COMMON:
+            joined[i, j] = True
+        elif kept[i] and kept[j]:
+            shared, draws, expected = _overlap(near[i], near[j], both)
+            joined[i, j] = surprise(shared, draws, expected) > needed
+            kept[j] = shared <= COPY * draws or sources[j].hints.role != "any" or len(both) < COPY * items
+    numbers = np.flatnonzero(kept)
+    count, labels = connected_components(joined[np.ix_(numbers, numbers)], directed=False)
+    return [numbers[labels == label].tolist() for label in range(count)]
 
 
-@kernel
-def _overlap(first: Indices, second: Indices) -> tuple[float, float, float]:
+def _overlap(first: Indices, second: Indices, both: np.ndarray) -> tuple[float, float, float]:
     """Neighbours in common, the most there could be, and as many as chance gives with these hubs."""
-    marks = np.full(len(first), -1, dtype=np.int32)
-    popularity = np.zeros((2, len(first)))
-    shared = draws = rows = 0
-    for item in range(len(first)):
-        if first[item, 0] >= 0 and second[item, 0] >= 0:
-            rows += 1
-            for neighbour in first[item]:
-                if neighbour >= 0 and second[neighbour, 0] >= 0:
-                    marks[neighbour] = item
-                    popularity[0, neighbour] += 1
-            for neighbour in second[item]:
-                if neighbour >= 0 and first[neighbour, 0] >= 0:
-                    shared += marks[neighbour] == item
-                    popularity[1, neighbour] += 1
-    expected = 0.0
-    for item in range(len(first)):
-        expected += popularity[0, item] * popularity[1, item] / max(rows - 1, 1)
-    draws = min(popularity[0].sum(), popularity[1].sum())
-    return float(shared), float(draws), expected
-
-
-def qualities(agreement: Doubles, items: int) -> Doubles:
-    """Independent sources agree by the product of their qualities. Twins agree by more, so fit the lower edge."""
-    agreement = np.maximum(agreement, max(2 / items, 1e-3))  # less cannot be measured
-    if len(agreement) < 3:
-        return np.full(len(agreement), np.sqrt(agreement.min(initial=1)))
-    first, second = np.triu_indices(len(agreement), 1)
-    design = np.eye(len(agreement))[first] + np.eye(len(agreement))[second]
-    target, emphasis = np.log(agreement[first, second]), np.ones(len(first))
-    for _ in range(50):
-        logs = np.linalg.solve(design.T @ (design * emphasis[:, None]), design.T @ (emphasis * target))
-        residuals = target - design @ logs
-        emphasis = np.where(residuals > 0, 0.15, 0.85) / np.maximum(np.abs(residuals), 0.1)
-    return np.exp(logs)
+    known = np.zeros(len(first) + 1, dtype=bool)
+    known[both] = True
+    rows = both[:: 1 + len(both) // MOST_ROWS]
+    one, other = first[rows], second[rows]
+    shared = np.count_nonzero(np.where(known[one], one, -2)[:, :, None] == other[:, None, :])
+    popular, also = (np.bincount(ends[known[ends]], minlength=len(first)) for ends in (one, other))
+    expected = max(float(popular @ also - shared), 1) / (len(rows) - 1)
+    return float(shared), float(max(min(popular.sum(), also.sum()), expected + 1)), expected

@@ -45,22 +45,6 @@ def renumbered(labels: NDArray[np.integer]) -> Indices:
     return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - np.int32(1))[labels]
 
 
-def cohesion(graph: Any, labels: Indices) -> float:
-    """The share of weight inside communities: 0 at chance, 1 if none lies between them."""
-    between = contracted(graph, labels)
-    shares = between.sum(axis=1) / between.data.sum()
-    chance = float(shares @ shares)
-    return (float(between.trace() / between.data.sum()) - chance) / (1 - chance) if chance < 0.999 else 0.0
-
-
-def likeness(first: Indices, second: Indices, weights: NDArray[np.floating]) -> float:
-    """The adjusted Rand index between two partitions of weighted nodes."""
-    both = np.unique(first.astype(np.int64) * len(first) + second, return_inverse=True)[1]
-    shared, one, other = (np.square(np.bincount(labels, weights)).sum() for labels in (both, first, second))
-    chance = one * other / float(weights.sum()) ** 2
-    return float((shared - chance) / max((one + other) / 2 - chance, 1e-9))
-
-
 @kernel
 def _move(
     starts: Indices,

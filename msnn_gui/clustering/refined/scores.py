@@ -1,120 +1,134 @@
-"""The quick part of the refined method: cut the tree, reshape, select sources and test against chance."""
+"""The quick part of the refined method: cutting the tree where the controls say."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
-from scipy.special import gammaln
+from numpy.typing import NDArray
 
+from msnn_gui.clustering.fusion import votes
 from msnn_gui.clustering.methods import METHODS
-from msnn_gui.clustering.refined.hierarchy import Hierarchy
-from msnn_gui.clustering.refined.reshaping import reshape
-from msnn_gui.clustering.refined.structure import Structure
-from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices, Tree, best_labels
-from msnn_gui.clustering.set_scores import Judge, Verdicts
-from msnn_gui.clustering.significance import FALSE_ALARMS, Doubles, selection, surprise
+from msnn_gui.clustering.refined.candidates import DEFAULT, Candidates, selected_sources
+from msnn_gui.clustering.result import Cluster, Clustering, Controls, Evidence, Indices, Tree
+from msnn_gui.clustering.set_scores import SetScorer
+from msnn_gui.clustering.significance import Doubles
 
-LEAST_FOR_A_TAG = 3.0  # standard deviations
+Mask = NDArray[np.bool_]
+
+MOST_FINER = 12  # times as many clusters at the highest θ as at the default
 
 
 class RefinedScores:
-    def __init__(self, lists: Sequence[Indices], structure: Structure) -> None:
-        self._structure, self._judge = structure, Judge(lists)
-        self._hierarchy = Hierarchy(structure.levels, structure.chosen, np.bincount(structure.cells))
-        self._items = len(structure.cells)
-        self._tree = _tree(structure)
-        self._judged: dict[bytes, Cluster | None] = {}
-        self.limits = (2, max(self._items, 2))
-        self.defaults = Controls(METHODS["refined"].theta, int(np.clip(self._items // 10, 2, 5)), self.limits[1])
+    def __init__(self, lists: Sequence[Indices], candidates: Candidates) -> None:
+        self._lists, self._candidates = lists, candidates
+        self.tree = Tree(candidates.parents, candidates.leaves)
+        self._clusters: dict[int, Cluster] = {}
+        items = len(candidates.leaves)
+        self.limits = (2, max(items, 2))
+        self.defaults = Controls(METHODS["refined"].theta, int(np.clip(items // 10, 2, 5)), self.limits[1])
 
     def select(self, controls: Controls) -> Clustering:
-        nodes = self._hierarchy.cut(_fineness(controls.theta), controls.k_min, controls.k_max)
-        groups, best = reshape(self._structure.graph, nodes[self._structure.cells], controls.k_max)
-        judged = enumerate(self._clusters(groups))
-        ranking = [(number, one) for number, one in judged if one and len(one.members) >= controls.k_min]
-        ranking.sort(key=lambda entry: -entry[1].score)
-        clusters = tuple(replace(one, node=self._node(one.members)) for _, one in ranking)
-        positions = np.full(len(groups) + 1, -1, dtype=np.int32)
-        positions[[number for number, _ in ranking]] = np.arange(len(ranking))
-        labels = best_labels([one.members for one in clusters], positions[best])
-        free = self._hierarchy.cut(_fineness(controls.theta), controls.k_min, self._items)
-        return Clustering(clusters, labels, self._tree, bool((free != nodes).any()))
-
-    def _node(self, members: Indices) -> int:
-        tree = self._tree
-        counts = np.cumsum(np.bincount(tree.leaves[members] + 1, minlength=len(tree.parents) + 1))
-        overlaps = (counts[tree.ends] - counts[:-1]) / (tree.sizes + len(members))
-        return int(overlaps.argmax()) if len(overlaps) else -1
+        tree, parents = self.tree, self.tree.parents
+        eligible = (tree.sizes >= controls.k_min) & self._candidates.real
+        leads_on = self._any_below(eligible)
+        count = len(parents) + 1
+        # A split that would leave most of a cluster in pieces under k_min is not made.
+        survives = 2 * np.bincount(parents + 1, tree.sizes * leads_on, count)[1:] > tree.sizes
+        pieces = np.bincount(parents + 1, leads_on, count)[1:]
+        may_split = (survives & (pieces > 1)) | ((self._candidates.levels <= DEFAULT) | ~eligible) & survives
+        may_split |= ~eligible & (pieces > 0)
+        splits = self._from_the_top(self._by_theta(controls.theta, eligible) & may_split)
+        for node, steps in controls.branches:
+            if 0 <= node < len(parents):
+                splits = self._stepped(splits, may_split, node, steps)
+        too_large = tree.sizes > controls.k_max
+        capped = bool((self._cut(splits) & eligible & too_large).any())
+        splits = self._from_the_top(splits | too_large & (pieces > 0))
+        nodes = np.flatnonzero(self._cut(splits) & eligible)
+        nodes = nodes[np.argsort(-self._candidates.scores[nodes], kind="stable")]
+        clusters = tuple(self._cluster(node, controls.k_max) for node in nodes.tolist())
+        labels = np.full(len(tree.leaves), -1, dtype=np.int32)
+        for position, cluster in enumerate(clusters):
+            labels[cluster.members] = position
+        return Clustering(clusters, labels, tree, capped)
 
     def evidence(self, members: Indices) -> Evidence:
-        verdicts = self._judge([members])
-        score, sources = _tags(verdicts.significances[0])
-        return Evidence(verdicts.significances[0], verdicts.cohesions[0], sources, score)
+        figures = self._scorer([members])
+        scores, strengths = selected_sources(figures)
+        return Evidence(figures.significances[0], figures.cohesions[0], _ranked(strengths[0]), float(scores[0]))
 
     def profile(self, members: Indices) -> tuple[Indices, Doubles]:
-        inside = np.zeros(self._items, dtype=np.float32)
-        inside[members] = 1
-        pull = self._structure.graph @ inside
-        pull += 1e-3 * (self._structure.graph @ pull)  # ranks also those with no link of their own to a member
-        order = np.lexsort((-pull, -inside)).astype(np.int32)
-        largest = max(min(3 * len(members), self._items - 1), len(members), 2)
+        items, asked = len(self.tree.leaves), members[:: 1 + len(members) // 500]
+        weights = np.maximum(self._scorer([members]).cohesions[0], 1e-3) ** 2
+        pull = votes([one[asked, 1:] for one in self._lists], list(weights), items).sum(axis=0)
+        pull[members] += pull.max() + 1
+        order = np.argsort(-pull, kind="stable").astype(np.int32)
+        largest = max(min(3 * len(members), items - 1), len(members), 2)
         sizes = np.unique(np.append(np.geomspace(2, largest, 60).round(), len(members))).astype(np.int32)
-        verdicts = self._judge([order[:size] for size in sizes])
-        return sizes, np.array([selection(row)[0] for row in verdicts.significances])
+        return sizes, selected_sources(self._scorer([order[:size] for size in sizes]))[0]
 
-    def _clusters(self, groups: list[Indices]) -> list[Cluster | None]:
-        """None where chance explains a group. Most outlast a slider move, so only the others are judged."""
-        keys, before = [members.tobytes() for members in groups], self._judged
-        judged = {key: before[key] for key in keys if key in before}
-        new = {key: members.copy() for key, members in zip(keys, groups, strict=True) if key not in judged}
-        verdicts = self._judge(list(new.values()))
-        tags = [_tags(row) for row in verdicts.significances]
-        real = self._beat_chance(verdicts, [sources for _, sources in tags], np.array([*map(len, new.values())]))
-        for (key, members), (score, sources), is_real in zip(new.items(), tags, real.tolist(), strict=True):
-            judged[key] = Cluster(members, sources, score) if is_real else None
-        self._judged = judged
-        return [judged[key] for key in keys]
+    @cached_property
+    def _scorer(self) -> SetScorer:
+        return SetScorer(self._lists)
 
-    def _beat_chance(self, verdicts: Verdicts, tags: list[tuple[int, ...]], sizes: np.ndarray) -> np.ndarray:
-        """The search could have ended at any set of each size, with any sources, so count them all as tried."""
-        selected, strongest = np.zeros((2, *verdicts.hits.shape), dtype=bool)
-        for number, sources in enumerate(tags):
-            for source in sources:
-                selected[number, source], strongest[number, source] = True, source == sources[0]
-        surprises = []
-        for witnesses in (selected & self._structure.used, strongest):  # a copy of a source is no second witness
-            counts = ((one * witnesses).sum(axis=1) for one in (verdicts.hits, verdicts.draws, verdicts.expected))
-            surprises.append(np.fromiter(map(surprise, *counts), float))
-        sets = gammaln(self._items + 1) - gammaln(sizes + 1) - gammaln(self._items - sizes + 1)
-        return np.maximum(*surprises) > sets + selected.shape[1] * math.log(2) - math.log(FALSE_ALARMS)
+    @cached_property
+    def _splitting_order(self) -> NDArray[np.intp]:
+        """A parent always comes before its children."""
+        return np.lexsort((-self.tree.sizes, self._candidates.levels))
+
+    def _by_theta(self, theta: float, eligible: Mask) -> Mask:
+        """Nodes split one at a time, so that equal moves of the slider multiply the clusters by equal factors."""
+        method, order, parents = METHODS["refined"], self._splitting_order, self.tree.parents
+        anchors = np.log([method.theta_limits[0], method.theta, method.theta_limits[1]])
+        pieces = np.bincount(parents + 1, eligible, len(parents) + 1)
+        clusters = np.cumsum([max(pieces[0], 1), *np.maximum(pieces[1:][order] - 1, 0)])
+        count = int(np.count_nonzero(self._candidates.levels <= DEFAULT))
+        counts = np.log([clusters[0], clusters[count], min(clusters[-1], MOST_FINER * clusters[count])])
+        wanted = round(math.exp(np.interp(math.log(max(theta, 1e-9)), anchors, counts)))
+        splits = np.zeros(len(parents), dtype=bool)
+        splits[order[: count if wanted == clusters[count] else np.searchsorted(clusters, wanted)]] = True
+        return splits | ~eligible & (self._candidates.levels <= DEFAULT)
+
+    def _stepped(self, splits: Mask, may_split: Mask, node: int, steps: int) -> Mask:
+        """A step finer splits each cluster of a branch, and a step coarser undoes the branch's lowest splits."""
+        parents, numbers = self.tree.parents, np.arange(len(splits))
+        for _ in range(min(abs(steps), len(splits))):
+            cut, branch = self._cut(splits), (numbers >= node) & (numbers < self.tree.ends[node])
+            around = (numbers <= node) & (self.tree.ends > node)
+            if steps > 0:
+                splits = splits | cut & (branch | around) & may_split
+            else:
+                lowest = np.bincount(parents + 1, splits, len(splits) + 1)[1:] == 0
+                above = np.flatnonzero(around & splits)[-1:]
+                undone = branch & lowest if splits[node] else np.isin(numbers, above)
+                splits = self._from_the_top(splits & ~undone)
+        return splits
+
+    def _any_below(self, marked: Mask) -> Mask:
+        """Whether each node, or one below it, is marked."""
+        counts = np.concatenate([[0], np.cumsum(marked)])
+        return counts[self.tree.ends] > counts[:-1]
+
+    def _from_the_top(self, splits: Mask) -> Mask:
+        """Only the splits whose ancestors all split."""
+        return np.maximum.accumulate(np.where(splits, 0, self.tree.ends)) <= np.arange(len(splits))
+
+    def _cut(self, splits: Mask) -> Mask:
+        return ~splits & np.append(splits, True)[self.tree.parents]
+
+    def _cluster(self, node: int, k_max: int) -> Cluster:
+        if (whole := self._clusters.get(node)) is None:
+            members, known = self.tree.members(node), self._candidates
+            members = members[np.argsort(-known.typicality[members], kind="stable")]
+            whole = self._clusters[node] = Cluster(
+                members, _ranked(known.strengths[node]), known.scores[node].item(), node
+            )
+        return (
+            whole if len(whole.members) <= k_max else Cluster(whole.members[:k_max], whole.sources, whole.score, node)
+        )
 
 
-def _tree(structure: Structure) -> Tree:
-    levels = structure.levels[: structure.chosen + 7, structure.cells]
-    parents: list[int] = []
-    leaves = np.full(levels.shape[1], -1, dtype=np.int32)
-
-    def descend(items: Indices, level: int, parent: int) -> None:
-        for label in np.unique(levels[level, items]) if level < len(levels) else ():
-            part, node = items[levels[level, items] == label], parent
-            if len(part) >= 5:
-                if len(part) < len(items) or parent < 0:
-                    leaves[part] = node = len(parents)
-                    parents.append(parent)
-                descend(part, level + 1, node)
-
-    descend(np.arange(len(leaves), dtype=np.int32), 0, -1)
-    return Tree(np.array(parents, dtype=np.int32), leaves)
-
-
-def _tags(significances: Doubles) -> tuple[float, tuple[int, ...]]:
-    score, sources = selection(significances)
-    return score, tuple(source for source in sources if significances[source] >= LEAST_FOR_A_TAG)
-
-
-def _fineness(theta: float) -> float:
-    """-1, 0 and 1 at the lowest, the default and the highest θ of the slider."""
-    method = METHODS["refined"]
-    anchors = np.log([method.theta_limits[0], method.theta, method.theta_limits[1]])
-    return float(np.interp(math.log(max(theta, 1e-9)), anchors, [-1, 0, 1]))
+def _ranked(strengths: NDArray[np.float32]) -> tuple[int, ...]:
+    values = strengths.tolist()
+    return tuple(sorted((source for source, value in enumerate(values) if value > 0), key=lambda one: -values[one]))

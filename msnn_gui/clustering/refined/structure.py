@@ -1,78 +1,167 @@
-"""The slow part of the refined method: from neighbour lists to a graph and a tree of candidates."""
+"""The slow part of the refined method: from the sources to a tree of candidate clusters."""
 
-import io
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy.sparse import csr_array
 
-from msnn_gui.clustering.methods import SEARCH_DEPTH
-from msnn_gui.clustering.refined.communities import communities, contracted, improved
-from msnn_gui.clustering.refined.confirmation import confirm
-from msnn_gui.clustering.refined.fusion import fuse, graph_of
-from msnn_gui.clustering.refined.hierarchy import FINE_LEVELS, nested_levels
-from msnn_gui.clustering.refined.islands import with_islands
-from msnn_gui.clustering.refined.scale import choose_scale, rejoined
-from msnn_gui.clustering.refined.trust import Prior, trust
-from msnn_gui.clustering.result import Indices
-from msnn_gui.progress import Progress, parallel_map
+from msnn_gui.clustering.fusion import undirected
+from msnn_gui.clustering.refined.agreement import agreeing_sets
+from msnn_gui.clustering.refined.candidates import FINER, Candidates, candidates, no_candidates
+from msnn_gui.clustering.refined.constants import FITTED, Constants
+from msnn_gui.clustering.refined.dendrogram import Dendrogram, dendrogram
+from msnn_gui.clustering.refined.events import events
+from msnn_gui.clustering.refined.joining import Joined, join, linked_by_rank
+from msnn_gui.clustering.refined.modes import keep_single_modes_whole
+from msnn_gui.clustering.refined.outliers import Mask, groups_by_one_modality, members_by_label, one_offs, shares
+from msnn_gui.clustering.refined.snn_rerank import reranked
+from msnn_gui.clustering.refined.source import Source
+from msnn_gui.clustering.result import Indices, flatten
+from msnn_gui.clustering.significance import Doubles
+from msnn_gui.clustering.threads import serial_blas
+from msnn_gui.clustering.view import Floats
+from msnn_gui.progress import Progress
 
-LINKS = 40  # that each item brings to the graph
-ATOM_LINKS = 8
-ITEMS_PER_ATOM_RESOLUTION = 8  # gives atoms of about five items
+FAINT_LINK = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Structure:
-    graph: Any  # symmetric, items × items
-    cells: Indices  # each item's cell: a few items that no cut separates
-    levels: Indices  # levels × cells, nested, from coarse to fine
-    chosen: int  # the level that the default θ cuts at
-    used: NDArray[np.bool_]  # for each source: whether it had a say
+class Cut:
+    """A dendrogram, and which of its nodes split by default."""
 
-    def to_bytes(self) -> bytes:
-        file, graph = io.BytesIO(), self.graph
-        np.savez(file, graph.data, graph.indices, graph.indptr, self.cells, self.levels, self.chosen, self.used)
-        return file.getvalue()
+    graph: csr_array
+    tree: Dendrogram
+    splits: NDArray[np.bool_]
+    points: Floats | None
 
-    @staticmethod
-    def from_bytes(content: bytes) -> "Structure":
-        weights, ends, starts, cells, levels, chosen, used = np.load(io.BytesIO(content)).values()
-        graph = sparse.csr_array((weights, ends, starts), shape=(len(cells),) * 2)
-        return Structure(graph, cells, levels, int(chosen), used)
+    @property
+    def labels(self) -> Indices:
+        return self.tree.labels(self.splits)
 
 
-def find_structure(lists: Sequence[Indices], priors: Sequence[Prior], progress: Progress) -> Structure:
-    items = len(lists[0])
-    depth = int(np.clip(items // 3, 4, SEARCH_DEPTH))
-    sources = list(parallel_map(lambda one: confirm(one, depth), lists, progress, "Weighing the sources"))
-    trusted = trust(sources, priors, progress)
-    had_a_say = trusted.sum(axis=1) > 0
-    if not had_a_say.any():
-        nothing = sparse.csr_array((items, items), dtype=np.float32)
-        return Structure(nothing, np.zeros(items, np.int32), np.zeros((FINE_LEVELS + 1, 1), np.int32), 0, had_a_say)
-    used = np.flatnonzero(had_a_say).tolist()
-    confidence = np.max([sources[number].confidence * (trusted[number] > 0) for number in used], axis=0)
-    progress.report("Linking neighbours")
-    weights = trusted[used] / np.maximum(trusted.sum(axis=0), 1e-12) * confidence
-    absent = np.array([lists[number][:, 1] < 0 for number in used])
-    links, strengths = fuse([sources[number].lists for number in used], weights, absent, progress)
-    strengths = strengths[:, :LINKS]
-    strengths *= (confidence / np.maximum(strengths.sum(axis=1), 1e-12))[:, None]
-    graph, closest = (graph_of(links[:, :count], strengths[:, :count]) for count in (LINKS, ATOM_LINKS))
-    # Atoms are tiny communities that stand in for their items while the scale is chosen.
-    atoms = communities(
-        closest, max(np.count_nonzero(confidence) / ITEMS_PER_ATOM_RESOLUTION, 8) / float(closest.data.sum())
-    )
-    labels, resolution = choose_scale(graph, atoms, progress)
-    labels = rejoined(graph, improved(graph, labels, resolution / float(graph.data.sum()), np.random.default_rng(0)))
-    by_degree = np.argsort(-closest.sum(axis=1), kind="stable").astype(np.int32)
-    centres = by_degree[np.unique(atoms[by_degree], return_index=True)[1]]
-    labels = with_islands(labels, links, centres)
-    _, examples, places = np.unique(labels.astype(np.int64) * items + atoms, return_index=True, return_inverse=True)
-    cells = places.astype(np.int32)
-    levels, chosen = nested_levels(contracted(graph, cells), labels[examples], resolution, progress)
-    return Structure(graph, cells, levels, chosen, had_a_say)
+def find_structure(sources: Sequence[Source], progress: Progress, constants: Constants = FITTED) -> Candidates:
+    with serial_blas():
+        cut, used = default_cut(sources, progress, constants)
+        if cut is None:
+            return no_candidates(len(sources[0].lists), used)
+        progress.check()
+        splits, default = cut.tree.splits(constants, FINER), cut.splits[:, None]
+        splits = np.where(FINER > 0, splits | default, (splits | (FINER == 0)) & default)
+        typicality = shares(cut.graph, cut.labels) ** 2 * cut.graph.sum(axis=1)
+        return candidates(cut.tree, splits, typicality, cut.points, [one.lists for one in sources], used)
+
+
+def default_cut(sources: Sequence[Source], progress: Progress, constants: Constants) -> tuple[Cut | None, Mask]:
+    """None if no item is linked to another; and for each source, whether it had a say."""
+    progress.report("Weighing the sources")
+    sources = [one if one.view is not None else replace(one, lists=reranked(one.lists)) for one in sources]
+    sets, used = agreeing_sets(sources), np.zeros(len(sources), dtype=bool)
+    if not sets:
+        return None, used
+    chosen, joined = _best_set(sources, sets, constants, progress)
+    used[chosen] = True
+    progress.report("Finding clusters")
+    links, groups = _with_fixed_groups(sources, chosen, sets, joined, used, constants)
+    progress.check()
+    return _cut(replace(joined, links=links), constants, groups) if links.nnz else None, used
+
+
+def _cut(joined: Joined, constants: Constants, groups: Sequence[Indices] = ()) -> Cut:
+    graph, fixed = undirected(joined.links), _numbered(groups, joined.links.shape[0])
+    tree = dendrogram(graph, constants.resolution, fixed)
+    splits = tree.splits(constants, np.zeros(1))[:, 0]
+    items, starts = tree.layout
+    splits &= fixed[items[starts]] < 0
+    if joined.points is not None:
+        splits = keep_single_modes_whole(tree, splits, joined.points)
+    return Cut(graph, tree, splits, joined.points)
+
+
+def _best_set(
+    sources: Sequence[Source], sets: list[list[int]], constants: Constants, progress: Progress
+) -> tuple[list[int], Joined]:
+    """The sources measured on the items themselves; or else the most that agree; or else the clearest clusters."""
+
+    def standing(numbers: list[int]) -> tuple[bool, int]:
+        hints = [sources[number].hints for number in numbers]
+        return any(one.role in ("content", "appearance") for one in hints), len({one.modality or one for one in hints})
+
+    def clarity(joined: Joined) -> float:
+        cut = _cut(joined, constants)
+        labels = cut.labels
+        sizes = np.bincount(labels + 1)[labels + 1]
+        return round(float(np.mean(shares(cut.graph, labels) * (1 - sizes / len(sizes)) * (labels >= 0))), 1)
+
+    rivals = [numbers for numbers in sets if standing(numbers) == max(map(standing, sets))]
+    joins = ((numbers, join([sources[number] for number in numbers], constants, progress)) for numbers in rivals)
+    return next(joins) if len(rivals) == 1 else max(joins, key=lambda entry: clarity(entry[1]))
+
+
+def _with_fixed_groups(
+    sources: Sequence[Source],
+    chosen: list[int],
+    sets: list[list[int]],
+    joined: Joined,
+    used: Mask,
+    constants: Constants,
+) -> tuple[csr_array, list[Indices]]:
+    """The links without one-offs, and the groups that they do not decide. Marks the sources that do as `used`."""
+    links, items = joined.links, joined.links.shape[0]
+    views = {sources[number].hints.role: sources[number].view for number in chosen}
+    if set(views) <= {"time", "place"} and None not in views.values():
+        rows = {role: view.rows for role, view in views.items() if view}
+        groups = members_by_label(events(rows.get("time"), rows.get("place")))
+        return _inside(links, groups), groups
+    by_modality: dict[object, list[int]] = {}
+    for number in sorted(number for numbers in sets for number in numbers):
+        if sources[number].hints.role != "content":
+            by_modality.setdefault(sources[number].hints.modality or number, []).append(number)
+    modalities = [numbers for numbers in by_modality.values() if numbers != chosen]
+    out = one_offs([sources[number] for number in chosen], links)
+    holds = 1.0 - out if out is not None else _holds(joined, constants) if modalities else np.ones(items)
+    found = groups_by_one_modality([[sources[n] for n in numbers] for numbers in modalities], holds, constants)
+    groups = [members for members, _ in found]
+    free = _numbered(groups, items) < 0
+    links = _inside(links, [np.flatnonzero(free if out is None else free & ~out).astype(np.int32)], chained=False)
+    for modality in {modality for _, modality in found}:
+        own = [sources[number] for number in modalities[modality]]
+        around = linked_by_rank(own, constants.links)
+        links = links + _inside(around, [members for members, its in found if its == modality])
+        used[modalities[modality]] = True
+    return links, groups
+
+
+def _holds(joined: Joined, constants: Constants) -> Doubles:
+    """For each item, the share of its cluster's links that stay inside; 0 if that is as diffuse as the whole."""
+    cut = _cut(joined, constants)
+    labels = cut.labels
+    holds, points = shares(cut.graph, labels), joined.points
+    spread = 0 if points is None else points[:: 1 + len(points) // 2000].var(axis=0).sum()
+    for members in members_by_label(labels):
+        diffuse = points is not None and points[members[:: 1 + len(members) // 200]].var(axis=0).sum() > 0.9 * spread
+        holds[members] = 0 if diffuse else holds[members].mean()
+    return holds
+
+
+def _numbered(groups: Sequence[Indices], items: int) -> Indices:
+    labels = np.full(items, -1, dtype=np.int32)
+    members, owners = flatten(groups)
+    labels[members] = owners
+    return labels
+
+
+def _inside(links: csr_array, groups: Sequence[Indices], chained: bool = True) -> csr_array:
+    """Only the links within a group, and faint ones along it, so that each group is connected."""
+    labels = _numbered(groups, links.shape[0])
+    own = np.repeat(labels, np.diff(links.indptr))
+    kept = links.copy()
+    kept.data *= (own >= 0) & (own == labels[links.indices])
+    kept.eliminate_zeros()
+    if not chained:
+        return kept
+    members, owners = flatten(groups)
+    steps = np.flatnonzero(np.diff(owners) == 0)
+    faint = np.full(len(steps), FAINT_LINK, dtype=np.float32)
+    return kept + csr_array((faint, (members[steps], members[steps + 1])), shape=links.shape)

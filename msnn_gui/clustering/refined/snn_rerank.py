@@ -1,11 +1,11 @@
 """Confirming neighbours by the neighbours that they share, so that a source falls silent where it is random."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from msnn_gui.clustering.methods import SEARCH_DEPTH
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.view import Floats
 from msnn_gui.compiled import kernel
@@ -13,30 +13,20 @@ from msnn_gui.compiled import kernel
 NEAR = 16  # entries that make a neighbourhood
 PROBES = 6  # nearest neighbours that an item's neighbourhood is compared with
 PLAINLY_SHARED = 0.1  # a mean correlation with those that needs no further test
+SURE = 4.0  # standard deviations, over a whole list
 DEEPEST = 256
 FEWEST_TO_DOUBT = 60  # items; among fewer, not even a perfect list can be told from chance
 
 
-@dataclass(frozen=True, eq=False)
-class Confirmed:
-    lists: Indices
-    confidence: Floats  # for each item, from 0 (its list is no better than chance) to 1
-    sharing: float  # the mean correlation between the neighbourhoods of near neighbours
-
-
-def confirm(lists: Indices, depth: int) -> Confirmed:
-    """Lists of `depth` entries. Where near neighbours share little, the list is ranked again by what they share."""
+def reranked(lists: Indices) -> Indices:
+    """Where near neighbours share little, the list is ranked again by what they share. A random one becomes empty."""
     population = int(np.count_nonzero(lists[:, 1] >= 0))
-    near = int(np.clip(population // 4, 3, NEAR))
-    sharing = _sharing(lists, near, population)
-    confidence = (lists[:, 1] >= 0).astype(np.float32)
-    doubtful = np.flatnonzero((sharing < PLAINLY_SHARED + (population + 1) ** -0.5) & (confidence > 0))
-    confirmed = np.ascontiguousarray(lists[:, :depth])
+    sharing = _sharing(lists, int(np.clip(population // 4, 3, NEAR)), population)
+    doubtful = np.flatnonzero((sharing < PLAINLY_SHARED + (population + 1) ** -0.5) & (lists[:, 1] >= 0))
+    confirmed = lists[:, :SEARCH_DEPTH].copy()
     if len(doubtful) and population >= FEWEST_TO_DOUBT:
-        confirmed = confirmed.copy()
-        _rank_by_sharing(lists, min(DEEPEST, max(population // 3, 3)), population, doubtful, confirmed, confidence)
-        sharing = _sharing(confirmed, near, population)
-    return Confirmed(confirmed, confidence, max(float(sharing @ confidence) / max(float(confidence.sum()), 1), 0))
+        _rank_by_sharing(lists, min(DEEPEST, max(population // 3, 3)), population, doubtful, confirmed)
+    return confirmed
 
 
 @kernel
@@ -76,9 +66,7 @@ def _sharing(lists: Indices, near: int, population: int) -> Floats:
 
 
 @kernel
-def _rank_by_sharing(
-    lists: Indices, depth: int, population: int, items: NDArray[np.int64], confirmed: Indices, confidence: Floats
-) -> None:
+def _rank_by_sharing(lists: Indices, depth: int, population: int, items: NDArray[np.int64], confirmed: Indices) -> None:
     marks = np.zeros(len(lists) + 1, dtype=np.uint8)
     excess = np.empty(depth, dtype=np.float32)
     for item in items:
@@ -100,7 +88,6 @@ def _rank_by_sharing(
                     place -= 1
                 if place < confirmed.shape[1]:
                     excess[place], confirmed[item, place] = deviations, other
-        confidence[item] = min(max((total / math.sqrt(length - 1) - 2.5) / 3, 0), 1) if kept else 0
-        if confidence[item] == 0:
+        if total < SURE * math.sqrt(length - 1):
             confirmed[item, 1:] = -1
         _mark(neighbours, marks, 0)
