@@ -33,15 +33,16 @@ def capture_times(collection: Collection) -> NDArray[np.float64]:
 
 
 def successive(collection: Collection, times: NDArray[np.float64], images: Indices) -> Pairs:
-    """Pairs of one size and orientation that were taken moments apart."""
+    """Pairs of about one size that were taken moments apart."""
     images = images[~np.isnan(times[images])]
-    shapes = np.array([collection.pictures[image].width << 32 | collection.pictures[image].height for image in images])
-    order = np.lexsort((images, times[images], shapes))
-    images, shapes = images[order], shapes[order]
+    images = images[np.argsort(times[images], kind="stable")]
+    pictures = [collection.pictures[image] for image in images]
+    sizes = np.log([(picture.width, picture.height) for picture in pictures]).reshape(-1, 2)
     pairs = []
     for step in range(1, REACH + 1):
-        close = (shapes[step:] == shapes[:-step]) & (times[images[step:]] - times[images[:-step]] <= LONGEST_PAUSE)
-        pairs.append(np.stack([images[:-step], images[step:]], axis=1)[close])
+        soon = times[images[step:]] - times[images[:-step]] <= LONGEST_PAUSE
+        alike = np.abs(sizes[step:] - sizes[:-step]).max(axis=1) < 0.08
+        pairs.append(np.stack([images[:-step], images[step:]], axis=1)[soon & alike])
     return distinct(np.concatenate(pairs))
 
 

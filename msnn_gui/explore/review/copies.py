@@ -26,7 +26,7 @@ from msnn_gui.progress import Progress, parallel_map, spans
 Pixels = NDArray[np.uint8]
 
 COMPARED_SIDE = 2560  # where one changed letter of a screenshot or a scanned page still shows
-SKETCH_DIFFERENCE = 5  # root mean square, out of 255, for two files to be worth opening
+SKETCH_DIFFERENCE = 9  # root mean square, out of 255, for two files to be worth opening
 UNKNOWN_STEP = 14  # stands in for the quantiser of a lossy format other than JPEG
 VERDICTS = "copies-3"
 CALLED_A_COPY = re.compile(r"\b(copy|copies|copie|copia|kopie|backups?|duplicates?)\b|\(\d\)\.\w+$", re.IGNORECASE)

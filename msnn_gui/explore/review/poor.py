@@ -12,22 +12,22 @@ REASONS = ("cut short", "blank", "tiny", "dark", "blown out", "blurred")  # a pi
 
 def poor_pictures(collection: Collection, sketches: Sketches) -> dict[int, str]:
     """The reason for each. Size and focus are judged against what is usual in the folder."""
-    darkest, shadows, _, highlights, brightest = sketches["levels"].astype(int).T
+    darkest, highlights, brightest = sketches["levels"].astype(int).T
     side = np.sqrt([picture.width * picture.height for picture in collection.pictures])
     usual_side, focus = np.median(side), sketches["sharpness"]
-    blurred = focus < np.clip(np.median(focus) - 0.5, 0.25, 0.47)
+    blurred = focus < np.clip(np.median(focus) - 0.48, 0.25, 0.52)
 
     # Paper and studio white are clipped too, but nothing else in those pictures is.
     clipped, white = sketches["clipped"], sketches["white"]
     tinted = (clipped - white) / np.maximum(1 - white, 1e-3)
-    burnt = (clipped > 0.3) & (tinted > 0.08) & (shadows > 25) & (sketches["white_edge"] < 0.9)
+    burnt = (clipped > 0.3) & (tinted > 0.08) & (white > 0.08) & (sketches["white_edge"] < 0.92)
     washed = (clipped > 0.15) & (tinted > 0.02) & (darkest > 110)
     tests = (
         _cut_short(collection, sketches, blurred),
         (brightest - darkest <= 6) & (focus < 0.25),
         (side < min(100, usual_side / 2.5)) | (side < min(256, usual_side / 8)),
         (highlights < 68) & (brightest < 100),  # stars, or a lit subject on black, are brighter than this
-        (burnt | washed) & (sketches["flat"] < 0.55),
+        (burnt | washed) & (highlights == 255) & (sketches["flat"] < 0.55),
         blurred,
     )
     reasons = np.select(tests, range(len(REASONS)), -1)

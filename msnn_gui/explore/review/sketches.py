@@ -21,7 +21,7 @@ TILES = 6  # across and down, for sharpness
 SKETCH = np.dtype(
     [
         ("grey", np.uint8, (SIDE, SIDE)),
-        ("levels", np.uint8, 5),  # the grey levels at 0.1%, 5%, 50%, 99% and 99.9%
+        ("levels", np.uint8, 3),  # the grey levels at 0.1%, 99% and 99.9%
         ("sharpness", np.float32),  # of the sharpest part, in the softest direction; about 1 for a crisp photo
         ("clipped", np.float32),  # share of pixels with a channel at its limit
         ("white", np.float32),  # share of pixels
@@ -48,7 +48,7 @@ def sketch_all(collection: Collection, cache: Cache, progress: Progress) -> Sket
         return chain.from_iterable(parallel_map(lambda batch: [*map(draw, batch)], batches, progress))
 
     digests = [picture.digest for picture in pictures]
-    stored = cache.computed(f"sketch-3 of {KIND}", digests, draw_all, progress, "Checking the pictures")
+    stored = cache.computed(f"sketch-4 of {KIND}", digests, draw_all, progress, "Checking the pictures")
     records = (record or draw(image) or bytes(SKETCH.itemsize) for image, record in enumerate(chain(*stored)))
     return np.frombuffer(b"".join(records), SKETCH)
 
@@ -61,7 +61,7 @@ def sketch(pixels: NDArray[np.uint8]) -> Sketches:
     flat = (grey[1:, 1:] == grey[:-1, 1:]) & (grey[1:, 1:] == grey[1:, :-1]) & ~white[1:, 1:]
     record = (
         cv2.resize(grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA),
-        np.searchsorted(counts.cumsum(), grey.size * np.array([0.001, 0.05, 0.5, 0.99, 0.999])),
+        np.searchsorted(counts.cumsum(), grey.size * np.array([0.001, 0.99, 0.999])),
         sharpness(grey),
         1 - unclipped / grey.size,
         counts[248:].sum() / grey.size,
