@@ -135,7 +135,9 @@ def planted(options):
     spoilt = {file for files in truth["poor"].values() for file in files}
     if options.peers:
         with tempfile.TemporaryDirectory() as scratch:  # it stops at a file that is cut short
-            shutil.copytree(collection.folder, scratch, ignore=lambda *_: truth["poor"]["cut short"], dirs_exist_ok=True)
+            shutil.copytree(
+                collection.folder, scratch, ignore=lambda *_: truth["poor"]["cut short"], dirs_exist_ok=True
+            )
             issues = cleanvision(scratch).issues
         flagged = issues[[f"is_{fault}_issue" for fault in FAULTS]].any(axis=1)
         lists["CleanVision"] = {Path(file).name for file in issues.index[flagged]}

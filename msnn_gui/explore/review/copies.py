@@ -20,7 +20,7 @@ from msnn_gui.collection.images.thumbnails import Thumbnails
 from msnn_gui.collection.model import Collection, Picture
 from msnn_gui.errors import UserError
 from msnn_gui.explore.review.candidates import Pairs, around_leaders, components, partners
-from msnn_gui.explore.review.sketches import Sketches
+from msnn_gui.explore.review.sketches import Sketches, decoded
 from msnn_gui.progress import Progress, parallel_map, spans
 
 Pixels = NDArray[np.uint8]
@@ -67,7 +67,7 @@ def near_copies(
         if _same_shape(*(pictures[image] for image in pair))
     ]
     thumbnails = Thumbnails(collection.folder, cache)
-    thumbnail = lru_cache(256)(lambda image: thumbnails.pixels(pictures[image]))
+    thumbnail = lru_cache(256)(lambda image: decoded(thumbnails.encoded(pictures[image])))
 
     def may_match(pair: list[int]) -> bool:
         with suppress(UserError):  # a file has gone

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from msnn_gui.clustering.view import Floats
-from msnn_gui.explore.review.placement import detail, in_pixels, laid_over, refined
+from msnn_gui.explore.review.placement import closeness, detail, in_pixels, laid_over, refined
 
 Pixels = NDArray[np.uint8]
 
@@ -67,6 +67,8 @@ def difference(outer: Pixels, inner: Pixels, warp: np.ndarray) -> Difference | N
         return None
     elif found.unexplained > 0.03 and not changes:
         changes.append(("retouched", "retouched"))
+    if len(changes) > 1 and _is_regular(greys[1]):
+        return None
     beyond = [np.abs((each @ CORNERS)[:2] - 0.5).max() - 0.5 for each in (warp, np.linalg.inv(warp))]
     return Difference(
         tuple(change for change, _ in changes),
@@ -93,8 +95,10 @@ def _agreement(a: Floats, b: Floats, shared: Floats, drawn: bool) -> _Agreement 
     changed = telling & (correlation < AGREEING)
 
     added, removed = changed & (bb > 1.5 * aa), changed & (aa > 1.5 * bb)
+    if drawn:  # a mark that crosses a line hides some of it
+        added, removed = changed & (bb > 4 * aa), changed & (aa > 4 * bb)
     less, more = sorted((added, removed), key=np.count_nonzero)
-    mark = changed & (cv2.dilate(more.astype(np.uint8), np.ones((3, 3))) > 0)
+    mark = changed & (cv2.dilate(more.astype(np.uint8), np.ones((3, 7))) > 0)
     marked = more.sum() >= max(2 * less.sum(), 2) and mark.sum() <= (0.25 if drawn else 0.45) * whole.sum()
     if marked and drawn:  # writing in several places is what a form is for
         marked = cv2.connectedComponents(cv2.dilate(mark.astype(np.uint8), np.ones((1, 3))))[0] == 2
@@ -119,8 +123,9 @@ def _aligned(outer: Pixels, inner: Pixels, warp: np.ndarray) -> tuple[Pixels, Pi
     if min(inner.shape[:2]) < 2 * CELL:
         return None
     factor = min(1, 100 / max(inner.shape))
-    fit, warp = refined(_grey(_scaled(outer, factor)), _grey(_scaled(inner, factor)), warp, 1.3)
-    if fit < 0.4:
+    small = [_scaled(cv2.cvtColor(each, cv2.COLOR_RGB2GRAY), factor) for each in (outer, inner)]
+    fit, warp = refined(small[0], small[1], warp, 1.3)
+    if fit < 0.4 or closeness(small[0], small[1], warp, 1.1) < 0.93:
         return None
     matrix, size = in_pixels(warp, outer.shape, inner.shape), inner.shape[1::-1]
     shared = cv2.warpAffine(np.ones(outer.shape[:2], np.float32), matrix, size, flags=cv2.WARP_INVERSE_MAP)
@@ -185,6 +190,15 @@ def _is_drawn(pixels: Pixels) -> bool:
     """Pages, screens and drawings are mostly blank, and what differs between two of them is what they are for."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     return bool(np.mean(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2))) <= 0) > 0.45)
+
+
+def _is_regular(grey: Floats) -> bool:
+    """Any two chequerboards are alike, given a crop and a change of tone."""
+    power = (
+        np.sort(np.abs(np.fft.rfft2(detail(cv2.resize(grey, (96, 96), interpolation=cv2.INTER_AREA), 0.8, 2))), None)
+        ** 2
+    )
+    return bool(power[-24:].sum() > 0.5 * power.sum())
 
 
 def _cells(values: np.ndarray) -> np.ndarray:

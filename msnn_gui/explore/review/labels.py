@@ -109,7 +109,7 @@ def label_doubts(
     Of `twins` only the first is learned from, or each would vouch for the other, or accuse it.
     """
     learned, stand_ins = np.unique(np.arange(len(classes)) if twins is None else twins, return_inverse=True)
-    model, count = _LeaveOneOut(vectors[learned], progress), int(classes.max()) + 1
+    model, count = _LeaveOneOut(vectors, learned, progress), int(classes.max()) + 1
     taught, sample = classes[learned], slice(None, None, 1 + len(classes) // 4000)
     doubts, suggestions, agreed = (np.empty(len(classes), kind) for kind in (float, np.intp, bool))
     for _ in range(2):  # the second time, with the doubted labels put right
@@ -129,17 +129,17 @@ def label_doubts(
 
 
 class _LeaveOneOut:
-    def __init__(self, vectors: Floats, progress: Progress) -> None:
-        landmarks = vectors[:: -(-len(vectors) // LANDMARKS)]
+    def __init__(self, vectors: Floats, items: np.ndarray, progress: Progress) -> None:
+        landmarks = vectors[items[:: -(-len(items) // LANDMARKS)]]
         among = _kernel(landmarks, landmarks).astype(np.float64) + 1e-4 * np.eye(len(landmarks))
         whitening = linalg.lapack.dtrtri(linalg.cholesky(among))[0].astype(np.float32)
-        self._features = features = np.empty((len(vectors), len(landmarks)), np.float32)
-        for start, stop in spans(len(vectors), 2048):
-            progress.report("Checking labels", start, len(vectors))
-            features[start:stop] = _kernel(vectors[start:stop], landmarks) @ whitening
+        self._features = features = np.empty((len(items), len(landmarks)), np.float32)
+        for start, stop in spans(len(items), 2048):
+            progress.report("Checking labels", start, len(items))
+            features[start:stop] = _kernel(vectors[items[start:stop]], landmarks) @ whitening
         gram = (features.T @ features).astype(np.float64) + RIDGE * np.eye(len(landmarks))
         whitening = linalg.lapack.dtrtri(linalg.cholesky(gram))[0].astype(np.float32)
-        for start, stop in spans(len(vectors), 2048):
+        for start, stop in spans(len(items), 2048):
             progress.check()
             features[start:stop] = features[start:stop] @ whitening
         self._leverage = np.einsum("ij,ij->i", features, features)

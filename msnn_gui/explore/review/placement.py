@@ -74,6 +74,15 @@ def refined(outer: NDArray[Any], inner: NDArray[Any], warp: np.ndarray, width: f
     return 0, warp
 
 
+def closeness(outer: NDArray[Any], inner: NDArray[Any], warp: np.ndarray, width: float) -> float:
+    """The local correlation of detail that the best third of the picture reaches."""
+    one, other = _middles(outer, inner, warp, width, 0.12)
+    energy, error = (cv2.blur(each, (5, 5)) for each in (one * one + other * other, np.square(one - other)))
+    busy = energy > 0.1 * cv2.mean(energy)[0]
+    local = 1 - error[busy] / energy[busy]
+    return float(np.partition(local, at := 2 * len(local) // 3)[at]) if len(local) else 0
+
+
 def laid_over(outer: NDArray[Any], shape: tuple[int, ...], warp: np.ndarray) -> NDArray[Any]:
     """The outer picture in the frame of an inner one of that shape."""
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
@@ -97,11 +106,7 @@ def _fitted(greys: NDArray[np.uint8], outer: int, inner: int, warp: np.ndarray) 
         outer, inner, warp = inner, outer, np.linalg.inv(warp)
     if fit < LEAST_FIT:
         return Placement(outer, inner, warp, fit, 0)
-    one, other = _middles(greys[outer], greys[inner], warp, 0.65, 0.12)
-    energy, error = (cv2.blur(each, (5, 5)) for each in (one * one + other * other, np.square(one - other)))
-    busy = energy > 0.1 * energy.mean()
-    closeness = np.sort(1 - error[busy] / energy[busy])[2 * busy.sum() // 3] if busy.any() else 0
-    return Placement(outer, inner, warp, fit, float(closeness))
+    return Placement(outer, inner, warp, fit, closeness(greys[outer], greys[inner], warp, 0.65))
 
 
 def _middles(outer: NDArray[Any], inner: NDArray[Any], warp: np.ndarray, width: float, rim: float) -> list[Floats]:
@@ -132,8 +137,10 @@ def _best_windows(greys: NDArray[np.uint8], pairs: np.ndarray) -> tuple[Floats, 
         rows = (to_windows @ greys[outer]).reshape(WAVES, 1, len(WINDOWS), SIDE)
         windows = (rows @ to_windows.reshape(WAVES, -1, SIDE).swapaxes(1, 2)).reshape(WAVES**2, -1)
         lengths = np.sqrt(weights**2 @ np.square(windows)) + 1e-3
-        found = (posed[start:stop] @ windows / lengths).reshape(stop - start, -1)
-        scores[start:stop], choices[start:stop] = found.max(axis=1), found.argmax(axis=1)
+        windows /= lengths
+        found = (posed[start:stop].reshape(-1, WAVES**2) @ windows).reshape(stop - start, -1)
+        choices[start:stop] = best = found.argmax(axis=1)
+        scores[start:stop] = found[np.arange(stop - start), best]
     return scores, choices
 
 

@@ -20,14 +20,14 @@ def poor_pictures(collection: Collection, sketches: Sketches) -> dict[int, str]:
     # Paper and studio white are clipped too, but nothing else in those pictures is.
     clipped, white = sketches["clipped"], sketches["white"]
     tinted = (clipped - white) / np.maximum(1 - white, 1e-3)
-    burnt = (clipped > 0.3) & (tinted > 0.08) & (white > 0.08) & (sketches["white_edge"] < 0.92)
+    burnt = (clipped > 0.3) & (tinted > 0.08) & (sketches["white_edge"] < 0.92)
     washed = (clipped > 0.15) & (tinted > 0.02) & (darkest > 110)
     tests = (
         _cut_short(collection, sketches, blurred),
         (brightest - darkest <= 6) & (focus < 0.25),
         (side < min(100, usual_side / 2.5)) | (side < min(256, usual_side / 8)),
         (highlights < 68) & (brightest < 100),  # stars, or a lit subject on black, are brighter than this
-        (burnt | washed) & (highlights == 255) & (sketches["flat"] < 0.55),
+        (burnt | washed) & (sketches["flat"] < 0.55),
         blurred,
     )
     reasons = np.select(tests, range(len(REASONS)), -1)

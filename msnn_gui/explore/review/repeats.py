@@ -33,7 +33,7 @@ from msnn_gui.explore.review.candidates import (
 from msnn_gui.explore.review.copies import identical_files, near_copies
 from msnn_gui.explore.review.differences import REFRAMINGS, Difference, difference
 from msnn_gui.explore.review.placement import Placement, place
-from msnn_gui.explore.review.sketches import Sketches, sketch_all
+from msnn_gui.explore.review.sketches import Sketches, decoded, sketch_all
 from msnn_gui.progress import Progress, parallel_map
 from msnn_gui.sources.extractor import fingerprint
 
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 # Sources that propose pairs, each with its least cosine. The first that is ready is used.
 PROPOSERS = {"subject": 0.4, "concept": 0.7, "hsv": None}
 PROPOSED = 3  # for each image
-KIND = "repeats-1"
+KIND = "repeats-4"
 LEAST_CLOSENESS = 0.91  # of two sketches, for their thumbnails to be compared
 
 
@@ -117,7 +117,7 @@ class _Judge:
 
     def __init__(self, collection: Collection, sketches: Sketches, cache: Cache, progress: Progress) -> None:
         thumbnails = Thumbnails(collection.folder, cache)
-        self._pixels = lru_cache(128)(lambda image: thumbnails.pixels(collection.pictures[image]))
+        self._pixels = lru_cache(128)(lambda image: decoded(thumbnails.encoded(collection.pictures[image])))
         self._greys, self._progress = sketches["grey"], progress
         self._known: dict[tuple[int, int], Difference | None] = {}  # by outer and inner image
 

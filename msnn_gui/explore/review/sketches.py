@@ -23,11 +23,12 @@ SKETCH = np.dtype(
         ("grey", np.uint8, (SIDE, SIDE)),
         ("levels", np.uint8, 3),  # the grey levels at 0.1%, 99% and 99.9%
         ("sharpness", np.float32),  # of the sharpest part, in the softest direction; about 1 for a crisp photo
+        ("readable", np.bool_),
+        # The rest are measured only where a good part of the picture is pure white.
         ("clipped", np.float32),  # share of pixels with a channel at its limit
         ("white", np.float32),  # share of pixels
         ("white_edge", np.float32),  # share of the outline
         ("flat", np.float32),  # share of the pixels, white ones apart, that equal their neighbours
-        ("readable", np.bool_),
     ]
 )
 Sketches = NDArray[np.void]
@@ -39,7 +40,7 @@ def sketch_all(collection: Collection, cache: Cache, progress: Progress) -> Sket
 
     def draw(image: int) -> bytes:
         try:
-            return sketch(thumbnails.pixels(pictures[image])).tobytes()
+            return sketch(thumbnails.encoded(pictures[image])).tobytes()
         except UserError:
             return b""
 
@@ -48,28 +49,33 @@ def sketch_all(collection: Collection, cache: Cache, progress: Progress) -> Sket
         return chain.from_iterable(parallel_map(lambda batch: [*map(draw, batch)], batches, progress))
 
     digests = [picture.digest for picture in pictures]
-    stored = cache.computed(f"sketch-4 of {KIND}", digests, draw_all, progress, "Checking the pictures")
+    stored = cache.computed(f"sketch-6 of {KIND}", digests, draw_all, progress, "Checking the pictures")
     records = (record or draw(image) or bytes(SKETCH.itemsize) for image, record in enumerate(chain(*stored)))
     return np.frombuffer(b"".join(records), SKETCH)
 
 
-def sketch(pixels: NDArray[np.uint8]) -> Sketches:
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+def sketch(thumbnail: bytes) -> Sketches:
+    grey = decoded(thumbnail, cv2.IMREAD_GRAYSCALE)
     counts = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel()
-    white = grey >= 248
-    unclipped = cv2.countNonZero(cv2.inRange(pixels, np.zeros(3), np.full(3, 249.0)))
-    flat = (grey[1:, 1:] == grey[:-1, 1:]) & (grey[1:, 1:] == grey[1:, :-1]) & ~white[1:, 1:]
-    record = (
-        cv2.resize(grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA),
-        np.searchsorted(counts.cumsum(), grey.size * np.array([0.001, 0.99, 0.999])),
-        sharpness(grey),
-        1 - unclipped / grey.size,
-        counts[248:].sum() / grey.size,
-        np.concatenate([white[0], white[-1], white[:, 0], white[:, -1]]).mean(),
-        np.count_nonzero(flat) / max(counts[:248].sum(), 1),
-        True,
-    )
-    return np.array(record, SKETCH)
+    record = np.zeros((), SKETCH)
+    record["grey"] = cv2.resize(grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    record["levels"] = np.searchsorted(counts.cumsum(), grey.size * np.array([0.001, 0.99, 0.999]))
+    record["sharpness"], record["readable"] = sharpness(grey), True
+    if counts[255] > 0.06 * grey.size:
+        white = grey >= 248
+        flat = (grey[1:, 1:] == grey[:-1, 1:]) & (grey[1:, 1:] == grey[1:, :-1]) & ~white[1:, 1:]
+        unclipped = cv2.inRange(decoded(thumbnail), np.zeros(3), np.full(3, 249.0))
+        record["clipped"] = 1 - cv2.countNonZero(unclipped) / grey.size
+        record["white"] = counts[248:].sum() / grey.size
+        record["white_edge"] = np.concatenate([white[0], white[-1], white[:, 0], white[:, -1]]).mean()
+        record["flat"] = np.count_nonzero(flat) / max(counts[:248].sum(), 1)
+    return record
+
+
+def decoded(thumbnail: bytes, mode: int = cv2.IMREAD_COLOR) -> NDArray[np.uint8]:
+    """Grey or RGB. OpenCV takes a third of Pillow's time over a file this small."""
+    pixels = np.asarray(cv2.imdecode(np.frombuffer(thumbnail, np.uint8), mode))
+    return pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
 
 
 def sharpness(grey: NDArray[Any]) -> float:

@@ -18,7 +18,7 @@ def blobs(count, kinds):
 
 def test_the_closed_form_is_a_fit_without_each_item():
     vectors, classes = blobs(30, 3)
-    model, kernel = labels._LeaveOneOut(vectors, Progress()), labels._kernel(vectors, vectors)
+    model, kernel = labels._LeaveOneOut(vectors, np.arange(30), Progress()), labels._kernel(vectors, vectors)
     scores = model.scores(model.fit(classes, 3), classes, np.arange(30))
     for item in range(30):
         rest = np.arange(30) != item
