@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msnn_gui.cli.options import add_folder_arguments, check_output, opened, write_json
 from msnn_gui.explore.review.findings import WRONG_LABELS, summary
+from msnn_gui.explore.review.labelling import labels_of
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES
 from msnn_gui.workspace.review.page import save_page
@@ -25,6 +26,9 @@ def run(arguments: Namespace, progress: Progress) -> None:
     for path in filter(None, (arguments.out, arguments.page)):
         check_output(path)
     workspace = opened(arguments, progress, edits=True, sources=DEFAULT_SOURCES)  # whatever the window groups by
+    collection = workspace.result("collection").collection
+    if not (arguments.labels_from or labels_of(collection) or any(picture.caption for picture in collection.pictures)):
+        workspace.choose(sources=[name for name in DEFAULT_SOURCES if name != "concept"])  # slow, and not needed
     review = workspace.review(arguments.labels_from, arguments.splits_from)
     write_json(arguments.out, review.json())
     if arguments.page:

@@ -81,3 +81,10 @@ def test_tags_as_labels(messy):
     image = int(review.left[WRONG_LABELS][0].images[0])
     photos.edit("Correct", lambda edits: review.relabelled(edits, {image: "Hue/Blue"}))
     assert photos.result("collection").edits.tags_of(image) == ["Hue/Blue", "Seen"]
+
+
+def test_folders_that_are_not_classes_are_left_alone(messy):
+    for number, path in enumerate(sorted(messy.rglob("*.jpg"))):
+        (folder := messy / ("from Ann", "from Bo", "inbox")[number % 3]).mkdir(exist_ok=True)
+        path.rename(folder / path.name)
+    assert WRONG_LABELS not in Workspace(messy).review().found

@@ -52,7 +52,7 @@ def difference(outer: Pixels, inner: Pixels, warp: np.ndarray) -> Difference | N
     first, second, shared, warp = aligned
     greys, drawn = [_grey(first), _grey(second)], _is_drawn(first) and _is_drawn(second)
     if blur := _blur_between(greys[0], greys[1], shared):
-        greys[blur < 0] = cv2.GaussianBlur(greys[blur < 0], (0, 0), abs(blur))
+        greys[blur < 0] = np.asarray(cv2.GaussianBlur(greys[blur < 0], (0, 0), abs(blur)))
     fine = max(0.8, abs(blur) / 2)
     found = _agreement(detail(greys[0], fine, 2.5 * fine), detail(greys[1], fine, 2.5 * fine), shared, drawn)
     if found is None:
@@ -212,6 +212,6 @@ def _grey(pixels: Pixels) -> Floats:
     return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
 
 
-def _scaled(pixels: Pixels, factor: float) -> Pixels:
+def _scaled(pixels: np.ndarray, factor: float) -> Pixels:
     size = [max(1, round(side * factor)) for side in pixels.shape[1::-1]]
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)) if factor < 0.98 else pixels

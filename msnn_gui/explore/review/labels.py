@@ -75,7 +75,8 @@ def picture_vectors(analysis: "Analysis", images: Indices | slice = slice(None))
 
 
 def _sources(analysis: "Analysis") -> list[str]:
-    learned, simple = ([name for name in names if name in analysis.sources] for names in (LEARNED, HISTOGRAMS))
+    ready = {*analysis.sources} - {*analysis.estimated}
+    learned, simple = ([name for name in names if name in ready] for names in (LEARNED, HISTOGRAMS))
     return learned or simple
 
 

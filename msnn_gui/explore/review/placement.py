@@ -47,9 +47,8 @@ def place(greys: NDArray[np.uint8], pairs: np.ndarray, progress: Progress) -> li
     better = better[scores[better] >= LEAST_ROUGH]
 
     def fit(span: tuple[int, int]) -> list[Placement]:
-        rows = better[slice(*span)]
         return [
-            _fitted(greys, *pair, _warp(each)) for pair, each in zip(both[rows].tolist(), choices[rows], strict=True)
+            _fitted(greys, int(both[row, 0]), int(both[row, 1]), _warp(choices[row])) for row in better[slice(*span)]
         ]
 
     found = parallel_map(fit, spans(len(better), 100), progress, "Lining up look-alikes")

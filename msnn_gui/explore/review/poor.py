@@ -42,7 +42,7 @@ def _cut_short(collection: Collection, sketches: Sketches, blurred: np.ndarray) 
     """What is missing from a JPEG decodes as mid grey, or if it is progressive, as a blur."""
     grey = sketches["grey"]
     edges = np.stack([grey[:, 0], grey[:, -1], grey[:, :, 0], grey[:, :, -1]], axis=1)
-    suspect = blurred | ((edges >= 126) & (edges <= 130)).all(axis=2).any(axis=1)
+    suspect = blurred | (np.abs(edges.astype(np.int16) - 128).max(axis=2).min(axis=1) <= 2)
     for image in np.flatnonzero(suspect):
         try:
             with contents(collection.folder / collection.pictures[image].file) as data:

@@ -90,7 +90,7 @@ def sharpness(grey: NDArray[Any]) -> float:
 
 
 @kernel
-def tile_energies(grey: NDArray[np.uint8]) -> NDArray[np.float32]:
+def tile_energies(grey: NDArray[Any]) -> NDArray[np.float32]:
     """Mean squares of the first and second differences: 2 × four directions × tiles × tiles."""
     height, width = max(grey.shape[0] - 6, 0), max(grey.shape[1] - 6, 0)  # scans often have a hard rim
     energies = np.zeros((2, 4, TILES, TILES), np.float32)

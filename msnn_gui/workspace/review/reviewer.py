@@ -43,6 +43,7 @@ class Reviewer(Stages):
             ]
         )
         self._latest = latest
+        self._early: Analysis | None = None
         self.labels_from: str | None = None
         self.splits_from: str | None = None
         self.tags: Mapping[str, Tag] = {}  # as they were when the review began, so that its list holds still
@@ -64,11 +65,11 @@ class Reviewer(Stages):
 
     def _field_inputs(self) -> Inputs | None:
         result, tags = self._latest(), self.tags if (self.labels_from or "").startswith(TAGS) else {}
-        return result and (result.collection, self.labels_from, self.splits_from, tags)
+        return (result.collection, self.labels_from, self.splits_from, tags) if result else None
 
     def _picture_inputs(self) -> Inputs | None:
         result = self._latest()
-        return result and (result.collection, self._analysis(), result.cache)
+        return (result.collection, self._analysis(), result.cache) if result else None
 
     def _label_inputs(self) -> Inputs | None:
         analysis, fields = self._analysis(), self.part("fields")
@@ -80,12 +81,18 @@ class Reviewer(Stages):
 
     def _caption_inputs(self) -> Inputs | None:
         result, analysis = self._latest(), self._analysis()
-        return (analysis, result.cache) if result and analysis else None
+        return (analysis, result.cache) if result and analysis and analysis.complete else None
 
     def _analysis(self) -> "Analysis | None":
-        """Only the last is worth starting again for."""
+        """The first that has the Subject source, and then the last: those between are not worth starting again for."""
         result = self._latest()
-        return result.analysis if result and result.analysis and result.analysis.complete else None
+        analysis = result.analysis if result else None
+        if analysis is None or analysis.complete:
+            self._early = None
+            return analysis
+        if not self._early or self._early.collection is not analysis.collection:
+            self._early = analysis if "subject" in {*analysis.sources} - {*analysis.estimated} else None
+        return self._early
 
 
 def review_now(

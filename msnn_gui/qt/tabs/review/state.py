@@ -93,7 +93,7 @@ class ReviewState(QObject):
             return False
         if not decisions.changes_labels(found[0].kind):
             return self.set_aside(decisions.extras(found, chosen))
-        labels = {}
+        labels: dict[int, str] = {}
         for one in found:
             label = review.label_of(int(decisions.to_keep(one, chosen)[0])) if one.kind is CONFLICTS else one.suggested
             labels |= {image: label for image in one.subjects.tolist() if label and label != review.label_of(image)}
