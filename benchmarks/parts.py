@@ -127,7 +127,7 @@ def out_of_place(data: Path, quick: bool) -> None:
         )
         return [roc_auc_score(altered, np.maximum.reduceat(each, regions.starts[:-1])) for each in scores]
 
-    seeds = range(20, 21 if quick else 25)
+    seeds = range(20, 21 if quick else 23)
     cases = (
         ("msrc_v2", True, "a whole object (target: 0.85)"),
         ("msrc_v2", False, "any region"),

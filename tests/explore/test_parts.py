@@ -9,7 +9,7 @@ from msnn_gui.explore.parts.asking import Question, answer, read_question
 from msnn_gui.explore.parts.folding import Parts
 from msnn_gui.explore.parts.map import draw_map
 from msnn_gui.explore.parts.naming import name_features
-from msnn_gui.explore.parts.words import part_prompts
+from msnn_gui.explore.parts.words import broad_words, part_prompts, part_words
 from msnn_gui.explore.vocabulary import stored_vectors
 from msnn_gui.progress import Progress
 from tests.contexts.scenery import WORDS, add_stray, make_folder, truth, use_model
@@ -31,6 +31,7 @@ def scenes(found, images):
 
 def test_every_word_has_a_vector_and_one_meaning():
     assert len(set(part_prompts())) == len(part_prompts()) and set(part_prompts()) <= set(stored_vectors())
+    assert set().union(*broad_words().values()) <= set(part_words())
 
 
 def test_features_of_one_name_are_one_part(found):
@@ -55,6 +56,7 @@ def test_without_the_model_names_are_plain_descriptions(found):
         ("Clouds without cars or parasols", Question(("sky",), ("car", "umbrella")), ["meadow"]),
         ("a car on the lawn", Question(("car", "grass")), ["stray.png"]),
         ("-road, -grass", Question((), ("road", "grass")), ["beach"]),
+        ("animals, no vehicle", Question(("animal",), ("vehicle",)), ["meadow"]),
         ("sky+horse", Question(("sky", "horse")), []),
     ],
 )

@@ -9,7 +9,7 @@ import numpy as np
 from msnn_gui.contexts.kmeans import Indices
 from msnn_gui.errors import UserError
 from msnn_gui.explore.parts.folding import Parts
-from msnn_gui.explore.parts.words import part_words
+from msnn_gui.explore.parts.words import broad_words, part_words
 
 _JOINTS = {**dict.fromkeys(("+", "with", "but"), True), **dict.fromkeys(("-", "−", "without", "no", "not"), False)}
 _FILLERS = (",", "·", "&", "and", "or", "a", "an", "the", "on", "in")
@@ -29,7 +29,7 @@ class Question(NamedTuple):
 
 def read_question(text: str, parts: Parts) -> Question:
     """A part goes by its name, its name before renaming, or any of its words, in the singular or the plural."""
-    meanings = {word: name for name, words in part_words().items() for word in words}
+    meanings = {word: name for name, words in part_words().items() for word in words} | {w: w for w in broad_words()}
     shown = dict(zip(parts.naming.names, (parts.names[part] for part in parts.of_features), strict=True))
     meanings = {word: shown.get(name, name) for word, name in meanings.items()} | shown
     meanings |= {name.casefold(): name for name in parts.names}
@@ -53,6 +53,15 @@ def answer(question: Question, parts: Parts) -> Indices:
     images, scores = parts.regions.covered, np.ones(len(parts.regions.covered))
     for names, wanted in zip(question, (True, False), strict=True):
         for name in names:
-            strengths = (parts.strengths @ (np.array(parts.names) == name))[images]
+            strengths = (parts.strengths @ _meant(name, parts))[images]
             scores *= strengths if wanted else strengths == 0
     return images[np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]]
+
+
+def _meant(name: str, parts: Parts) -> np.ndarray:
+    """A mask over the parts: the one of this name, and those that it takes in, as "person" does "face"."""
+    meant = np.array(parts.names) == name
+    given = parts.given_names(int(meant.argmax())) if meant.any() else {name}
+    narrower = [each for word in given for each in broad_words().get(word, ())]
+    meant[parts.of_features[np.isin(parts.naming.names, narrower)]] = True
+    return meant
