@@ -60,8 +60,17 @@ def distinctions(table: FieldTable, images: Indices) -> list[Distinction]:
     found = [one for field in telling_fields(table) if (one := distinction(field, images))]
     if any(one.field == "place" for one in found):
         found = [one for one in found if one.field != "country"]
+    found = [one for one in found if one.field != "megapixels"] or [one for one in found if _is_apart(table, one)]
     found = list({(one.words, one.share, one.elsewhere): one for one in reversed(found)}.values())  # twin fields
     return sorted(found, key=lambda one: -one.excess)
+
+
+def _is_apart(table: FieldTable, size: Distinction) -> bool:
+    """A size tells something only if it is at least twice, or at most half, the usual one."""
+    assert size.bounds
+    field = table[size.field]
+    usual = field.bounds[np.searchsorted(np.cumsum(field.totals), field.size / 2), 0]
+    return size.bounds[0] >= 2 * usual or size.bounds[1] <= usual / 2
 
 
 def distinction(field: Field, images: Indices) -> Distinction | None:

@@ -43,3 +43,8 @@ def test_an_event_is_named_even_if_few_photos_have_a_place():
     assert name_by_fields(trip, FIRST, ["time"]) == "Lisbon, 3–5 May 2023"
     assert name_by_fields(trip, FIRST, ["subject", "time"]) == ""
     assert name_by_fields(ARCHIVE, FIRST, ["field:creator"]) == "Russell Lee"
+
+
+def test_a_size_tells_only_if_it_is_far_from_the_usual():
+    found = [distinctions(table(megapixels=[size] * 20 + ["12"] * 80), FIRST) for size in ("11", "0.3")]
+    assert list(map(len, found)) == [0, 1]
