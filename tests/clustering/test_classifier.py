@@ -70,9 +70,14 @@ def test_hints_stand_in_for_examples_and_give_way_to_them(features):
     assert (named.best()[0] == KIND).mean() > 0.97 and (misnamed.best()[0] == KIND).mean() > 0.97
 
 
-def test_questions_are_about_what_the_examples_do_not_cover(features):
-    classes = [Examples(np.concatenate([some(KIND, each), some(KIND, each + 2)])) for each in range(2)]
-    assert sorted(KIND[Classifier(features, classes).questions(2)]) == [4, 5]
+def test_questions_are_about_what_lies_between_the_classes_and_not_far_from_all():
+    random, centres = np.random.default_rng(0), np.eye(24)[[0, 0, 1, 2, 3, 4]]
+    centres[1, 1] = 1
+    features = Features([View(centres[KIND] + random.normal(0, 0.1, (360, 24)), "cosine")])
+    assert KIND[Classifier(features, [Examples(some(KIND, 0)), Examples(some(KIND, 2))]).questions(2)].tolist() == [
+        1,
+        1,
+    ]
 
 
 def test_leaving_out_and_unknown_targets_equal_fitting_again():

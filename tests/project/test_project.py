@@ -19,7 +19,8 @@ from msnn_gui.collection.model import Collection, Picture
 from msnn_gui.errors import UserError
 from msnn_gui.paths import data_folder
 from msnn_gui.project import storage
-from msnn_gui.project.edits import Kept
+from msnn_gui.project.edits import Edits, Kept, Tag
+from msnn_gui.project.image_identity import Roster
 from msnn_gui.project.project import Project
 from msnn_gui.project.settings import Settings
 
@@ -257,3 +258,41 @@ def test_any_wrong_value_is_read_or_refused(data, value):
         assert str(FORMAT_1) in str(error)
     else:
         assert len(edits.kept) == len(content["clusters"])
+
+
+def test_a_script_that_ends_at_once_still_saves_its_edits(photos):
+    script = WRITER.replace("print(name if project.flush() else project.problem, flush=True)", "")
+    subprocess.run([sys.executable, "-c", script, str(photos.folder), "last", "30"], check=True)
+    assert len(kept(photos)) == 30
+
+
+def test_an_edit_does_not_wait_for_the_disk_and_a_failed_save_is_tried_again(photos):
+    project, full = Project(photos), threading.Event()
+
+    def fail(path, content):
+        full.wait(5)
+        raise OSError(28, "No space left")
+
+    with mock.patch("msnn_gui.project.autosave.write_atomically", fail):
+        project.apply("Stars", project.edits.with_notes("stars", {1: 5}))
+        assert (project.edits.notes, project.problem) == ({"stars": {1: 5}}, "")
+        full.set()
+        assert not project.flush() and "No space left" in project.problem
+    assert project.flush() and not project.problem
+    assert Project(photos).edits.notes == {"stars": {1: 5}}
+
+
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@given(st.data(), ANY_JSON)
+def test_any_wrong_value_in_format_2_is_read_or_refused(data, value):
+    edits = Edits((Kept(found=np.int32([1])),), tags={"A": Tag(np.int32([2]))}, notes={"stars": {3: 1}})
+    roster = Roster(Collection(Path("/photos"), tuple(PICTURES[:4])))
+    content = json.loads(storage.encode(edits, roster, Settings(theta=0.2, k_max=9)))
+    part = data.draw(st.sampled_from([content, content["settings"], content["tags"]["A"], content["notes"]["stars"]]))
+    part[data.draw(st.sampled_from(sorted(part)))] = value
+    try:
+        saved = storage.decode(json.dumps(content).encode(), FORMAT_1)
+    except UserError as error:
+        assert str(FORMAT_1) in str(error)
+    else:
+        assert list(saved.edits.renumbered(saved.match(roster)).tags) == ["A"]

@@ -111,11 +111,11 @@ class Classifier:
         )
         items = items[~np.isin(items, np.concatenate([self._answered, *(each.members for each in self._classes)]))]
         likeness, choice = self.scores(items)
-        if len(self._classes) > 1:
-            ordered = np.sort(choice, axis=1)
-            margins = ordered[:, -1] - ordered[:, -2]
-        else:
-            margins = np.abs(likeness[:, 0] - self._bar)
+        # Doubt is between two classes, or between a class and none. Far below the bar there is neither.
+        over = likeness.max(axis=1) - self._bar
+        ordered = np.sort(choice, axis=1)
+        margins = ordered[:, -1] - ordered[:, -2] if len(self._classes) > 1 else np.inf
+        margins = np.minimum(margins, 0.2 + 2 * np.abs(over)) + 2 * np.maximum(-over - 0.1, 0)
         doubtful = np.argsort(margins, kind="stable")[: max(MOST_DOUBTFUL, 4 * count)]
         items, doubt = items[doubtful], np.exp(-5 * margins[doubtful])
         rows, known = features.rows[items] * self._scale, features.rows[self._answered[:FOR_RIDGE]] * self._scale

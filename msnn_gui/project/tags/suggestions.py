@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 ENOUGH_EXAMPLES = 20  # with these, a tag's name has little to add
 MOST_NAMES = 200  # looked up for one family, emptiest tags first
-ANYTHING, ANYTHING_LEAD = "something", 1.5  # a name must fit an image better than this does, by so many logits
+ANYTHING, ANYTHING_LEAD = "a photo", 1.5  # a name must fit an image better than this does, by so many logits
 IN_CAPTION, UNSEEN = 4.0, -2.0  # logits for a name in a caption, and for any name when pictures cannot be asked
 SHOWN_SHARE = 0.2  # of the sources' weight, for a modality to be named
 
@@ -136,9 +136,7 @@ class Suggester:
 
     def _fit_of(self, name: str, progress: Progress) -> Floats:
         analysis, logits = self._analysis, np.full(len(self._features), UNSEEN, np.float32)
-        if "concept" in analysis.sources and (
-            asked := analysis.query("concept", None, f"a photo of {name}.", progress)
-        ):
+        if "concept" in analysis.sources and (asked := analysis.query("concept", None, name, progress)):
             anything = _anything(analysis)
             logits = LOGIT_SCALE * (analysis.view("concept").rows @ (asked.rows[0] - anything)) - ANYTHING_LEAD
         if "words" in analysis.sources and (asked := analysis.query("words", None, name, progress)):
@@ -149,7 +147,7 @@ class Suggester:
 
 @lru_cache(maxsize=1)
 def _anything(analysis: "Analysis") -> Floats:
-    asked = analysis.query("concept", None, f"a photo of {ANYTHING}.")
+    asked = analysis.query("concept", None, ANYTHING)
     assert asked
     return asked.rows[0]
 

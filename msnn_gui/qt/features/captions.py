@@ -1,5 +1,6 @@
 """Correcting captions: the selection's, or many by find and replace."""
 
+import os
 from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
@@ -141,6 +142,14 @@ class ReplaceDialog(_Correcting):
     def _show(self, changes: dict[int, str]) -> None:
         self._changes, pictures = changes, self._collection.pictures
         first = list(changes)[:MOST_PREVIEWED]
-        self.rows.show([(pictures[image].file, pictures[image].caption, changes[image]) for image in first])
+        self.rows.show(
+            [(pictures[image].file, *_from_change(pictures[image].caption, changes[image])) for image in first]
+        )
         self.summary.setText(f"{counted(len(changes), 'caption')} would change." if self.old.text() else NEVER_IN_FILES)
         self.confirm.setEnabled(bool(changes))
+
+
+def _from_change(before: str, after: str) -> tuple[str, str]:
+    """Both texts from just before they first differ, so that the change shows in a narrow column."""
+    start = before.rfind(" ", 0, max(len(os.path.commonprefix([before, after])) - 12, 0)) + 1
+    return "…" * bool(start) + before[start:], "…" * bool(start) + after[start:]

@@ -50,7 +50,7 @@ class TagPanel(Panel):
         offers = row(button_for(commands.new, "New…"), button_for(commands.take_in, "Import…"), None)
         self._empty = framed(column(label(advice, "muted", wrap=True), offers, None, margins=(14, 2, 12, 8)))
         self._filled = framed(
-            column(self.tree, row(self.suggest, self.ask, None, spacing=2), spacing=2, margins=(8, 0, 4, 4))
+            column(self.tree, row(self.suggest, self.ask, None, spacing=2), spacing=2, margins=(8, 0, 12, 4))
         )
         self.setLayout(column(self._empty, self._filled))
         self.tree.chosen.connect(self._choose)

@@ -132,7 +132,8 @@ class Suggestions(QObject):
 
     def _term(self) -> Suggested | Questions | None:
         term = self._session.matches.ranked_by if self._session.matches else None
-        return term if isinstance(term, Suggested | Questions) else None
+        on_show = self._window.browser.tabs.currentIndex() == 0
+        return term if on_show and isinstance(term, Suggested | Questions) else None
 
     def _suggested(self, term: Suggested, matches: Matches) -> list[Section]:
         found: dict[str, Suggestion] = matches.ranking.detail if matches.ranking else {}
@@ -143,8 +144,8 @@ class Suggestions(QObject):
             order = order[self._steady(path, each.images[order])]
             images = each.images[order]
             buttons = (
-                Offer("Reject", "Reject the selected images (N)", self._reject),
-                Offer("Accept to here", "Accept the selected image and all before it (Shift+Y)", self._accept_down),
+                Offer("Reject", "Reject the selected images (N)", partial(self._reject, path)),
+                Offer("Accept to here", "Accept up to the selected image (Shift+Y)", partial(self._accept_down, path)),
                 Offer("Accept all", f"Tag all of these “{title_of(path)}”", partial(self.answer, {path: images}, True)),
             )
             section = partial(Section, name_of(path), images, facts=f"{len(images):,} suggested", chips=each.modalities)
@@ -213,11 +214,16 @@ class Suggestions(QObject):
     def _accept(self) -> None:
         self.answer(self._selected(), True)
 
-    def _accept_down(self) -> None:
-        self.answer(self._down_to_cursor(), True)
+    def _accept_down(self, path: str = "") -> None:
+        self.answer(_only(self._down_to_cursor(), path), True)
 
-    def _reject(self) -> None:
-        self.answer(self._selected(), False)
+    def _reject(self, path: str = "") -> None:
+        self.answer(_only(self._selected(), path), False)
+
+
+def _only(answers: Answers, path: str) -> Answers:
+    """A section's buttons are about that section alone."""
+    return {each: images for each, images in answers.items() if path in ("", each)}
 
 
 def _suggested_cell(confidence: np.ndarray, position: int) -> Cell:

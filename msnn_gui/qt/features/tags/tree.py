@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QDrag,
@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QDragMoveEvent,
     QDropEvent,
     QKeyEvent,
+    QPainter,
     QPalette,
 )
 from PySide6.QtWidgets import (
@@ -105,6 +106,11 @@ class TagTree(QTreeWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
         self.menu_requested.emit(_path(self.itemAt(event.pos())) if by_mouse else self.path, event.globalPos())
+
+    def drawBranches(self, painter: QPainter, box: QRect, index: Index) -> None:
+        if self.model().hasChildren(index):
+            arrow = theme.icon("down" if self.isExpanded(index) else "right")
+            arrow.paint(painter, box.right() - 12, box.top(), 12, box.height())
 
     def tag_marker(self, path: str) -> QMimeData:
         data = QMimeData()
