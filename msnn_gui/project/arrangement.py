@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from msnn_gui.clustering.result import Cluster, Clustering, Evidence, Indices, Tree, best_labels, flatten
 from msnn_gui.project.edits import ARRIVED, NO_IMAGES, Edits, Kept, united, without
-from msnn_gui.sources.catalogue import describe
+from msnn_gui.sources.catalogue import modalities_of
 
 if TYPE_CHECKING:
     from msnn_gui.pipeline.scoring import Scores
@@ -20,7 +20,7 @@ MEMBERS_PER_STRANGER = 2
 # Images that arrived later are not strangers to a kept cluster, in an automatic one that has this share of it.
 GROWN_FROM = 1 / 3
 
-Naming = Callable[[Sequence[Indices], Sequence[str]], list[str]]
+Naming = Callable[[Sequence[Indices], Sequence[str], Sequence[Sequence[str]]], list[str]]  # sets, taken, sources
 
 
 class _Entry(NamedTuple):
@@ -46,7 +46,7 @@ class Group:
     @cached_property
     def modalities(self) -> tuple[str, ...]:
         """Strongest first."""
-        return tuple(dict.fromkeys(describe(name).modality for name in self.sources))
+        return modalities_of(self.sources)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +137,8 @@ class Arranger:
     def _groups(self, entries: list[_Entry]) -> tuple[Group, ...]:
         typed = [entry.kept.name for entry in entries if entry.kept and entry.kept.name]
         unnamed = [entry for entry in entries if not (entry.kept and entry.kept.name)]
-        names = iter(self._naming([entry.members for entry in unnamed], typed))
+        sources = [self._source_names(entry.judged.sources) for entry in unnamed]
+        names = iter(self._naming([entry.members for entry in unnamed], typed, sources))
         groups = []
         for number, (rank, members, judged, kept, node) in enumerate(entries, 1):
             name = kept.name if kept and kept.name else next(names)

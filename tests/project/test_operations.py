@@ -23,7 +23,7 @@ def show(edits=None, *sets, focus=None):
         labels[list(members)] = position
     clustering = Clustering(tuple(Cluster(np.array(members, np.int32), (0,), 9.0) for members in sets), labels)
     scores = SimpleNamespace(sources=("hsv", "words"), evidence=lambda _: Evidence(np.ones(2), np.ones(2), (1,), 4.0))
-    return Arranger(scores, lambda sets, _: [f"auto {min(members)}" for members in sets]).arrange(
+    return Arranger(scores, lambda sets, *_: [f"auto {min(members)}" for members in sets]).arrange(
         clustering, edits, focus
     )
 
