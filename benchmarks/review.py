@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.planted import plant
+from benchmarks.spoilt import plant
 from benchmarks.suite import QUIET, photos, shared_cache, table
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.opening import open_collection
