@@ -112,7 +112,7 @@ def name_by_fields(table: FieldTable, images: Indices, sources: Sequence[str]) -
     if lead.startswith("field:") and (name := lead.removeprefix("field:")) in table:
         found = distinction(table[name], images)
         is_number = table[name].kind == "number"
-        return "" if found is None else f"{name} {found.words}" if is_number else found.words
+        return "" if found is None or found.share < 0.7 else f"{name} {found.words}" if is_number else found.words
     if lead not in ("time", "place"):
         return ""
     where, when = _where(table, images), ""

@@ -1,21 +1,19 @@
 """The tree as people read it: named parents above the clusters, and the kinds within each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from msnn_gui.clustering.result import Indices, Tree
-from msnn_gui.project.arrangement import Arrangement, Group
+from msnn_gui.project.arrangement import Arrangement, Group, Naming
 from msnn_gui.project.edits import united
 
 MOST_SIBLINGS = 12
 MOST_WITHOUT_PARENTS = 15  # so few clusters are quicker to read as a plain list
 MOST_KINDS = 6
 SMALLEST_KIND = 3
-
-Naming = Callable[[Sequence[Indices], Sequence[str]], list[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +39,8 @@ class Outline:
         self._tree, self._naming = arrangement.tree, naming
         self._taken = [group.name for group in arrangement.groups]
         groups = list(arrangement.groups)
+        used = {source for group in groups for source in group.sources}
+        self._by_events = sorted(used) if used <= {"time", "place"} else []  # then every heading is named like an event
         nested = self._tree is not None and len(groups) > MOST_WITHOUT_PARENTS
         self.top = self._headings(self._parts(-1, groups) if nested else [(group.node, [group]) for group in groups])
 
@@ -82,7 +82,7 @@ class Outline:
             nodes = [node for node in nodes if node != largest] + parts
         nodes.sort(key=lambda node: -len(within(node)))
         sets = [within(node) for node in nodes] if len(nodes) > 1 else []
-        names = self._naming(sets, [heading.name])
+        names = self._naming(sets, [heading.name], [self._by_events] * len(sets))
         return tuple(
             Heading(name or f"Kind {number}", members, node, named=bool(name))
             for number, (name, members, node) in enumerate(zip(names, sets, nodes, strict=False), 1)
@@ -114,7 +114,8 @@ class Outline:
 
     def _headings(self, parts: list[tuple[int, list[Group]]]) -> tuple[Heading, ...]:
         sets = [united(*(group.members for group in groups)) for _, groups in parts if len(groups) > 1]
-        found = iter(zip(self._naming(sets, self._taken) if sets else (), sets, strict=True))
+        names = self._naming(sets, self._taken, [self._by_events] * len(sets)) if sets else []
+        found = iter(zip(names, sets, strict=True))
         headings = []
         for node, groups in parts:
             if len(groups) == 1:

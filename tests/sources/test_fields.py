@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.fields.dates import moment
@@ -11,6 +12,7 @@ from msnn_gui.collection.model import Collection, Picture
 from msnn_gui.errors import UserError
 from msnn_gui.pipeline import analyse
 from msnn_gui.progress import Progress
+from msnn_gui.workspace.api import Workspace
 
 
 def analysed(sources, **columns):
@@ -45,3 +47,19 @@ def test_a_source_that_no_image_has_says_so():
     assert "Place" in analysed(["time", "place"], year=np.arange(1990, 1995)).notes[0]
     with pytest.raises(UserError, match="no image has it"):
         analysed(["time"], maker=["a", "b"])
+
+
+def test_events_are_found_and_named(tmp_path):
+    hours = {"2023-05-0{}T1{}:00": ("345", 38.71, -9.14), "2023-06-0{}T1{}:00": ("9", 48.86, 2.35)}
+    rows = [
+        (form.format(day, hour), *(position if hour % 3 == 0 else ("", "")))
+        for form, (days, *position) in hours.items()
+        for day in days
+        for hour in range(9)
+    ]
+    for n in range(len(rows)):
+        Image.new("L", (4, 4), n).save(tmp_path / f"{n}.png")
+    lines = [f"{n}.png,{','.join(map(str, row))}" for n, row in enumerate(rows)]
+    (tmp_path / "photos.csv").write_text("\n".join(["file,taken,latitude,longitude", *lines]))
+    clusters = Workspace(tmp_path, sources=["time", "place"], edits=False).clusters()
+    assert {one.name: len(one.files) for one in clusters} == {"Lisbon, 3–5 May 2023": 27, "Paris, 9 June 2023": 9}

@@ -28,7 +28,7 @@ def outline_at(tree, nodes):
     groups = tuple(Group(n, f"G{node}", tree.members(node), (), 1.0, node=int(node)) for n, node in enumerate(nodes))
     none = np.zeros(0, np.int32)
     arrangement = Arrangement(groups, np.zeros(len(tree.leaves), np.int32), none, Edits(), tree=tree)
-    return groups, Outline(arrangement, lambda sets, taken: [f"{len(members)}" for members in sets])
+    return groups, Outline(arrangement, lambda sets, *_: [f"{len(members)}" for members in sets])
 
 
 @pytest.mark.parametrize("seed", range(5))

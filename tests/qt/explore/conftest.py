@@ -15,7 +15,7 @@ def session(themed):
         scores,
         scores.defaults,
         arrangement,
-        Outline(arrangement, lambda sets, taken: [""] * len(sets)),
+        Outline(arrangement, lambda sets, *_: [""] * len(sets)),
     )
     session.show(Result(themed.collection, themed.cache, None, arrangement.edits, *parts))
     return session
