@@ -184,7 +184,7 @@ class Edits:
 
     def parted(self, count: int) -> "Edits":
         """The reverse of `joined`, for a collection of `count` images."""
-        here, away = (self._part(lambda images, side=side: (images < count) == side) for side in (True, False))
+        here, away = self._part(lambda images: images < count), self._part(lambda images: images >= count)
         return replace(self, tags=here.tags, notes=here.notes, absent=away.about_images() or None)
 
     def about_images(self) -> "Edits":

@@ -62,4 +62,4 @@ def test_tags_stars_and_captions_from_python(themed):
         "Kinds/Red": {"a"},
     }
     assert not {"a00.png", "a03.png"} & set(suggested["Kinds/Red"])
-    assert workspace.tags.questions("Kinds", 1)[0][0] == "f"
+    assert len(set(workspace.tags.questions("kinds", 5)) - {"a03.png", *workspace.tags.all()["Kinds"]}) == 5

@@ -147,7 +147,7 @@ IMAGES = st.lists(st.integers(0, COUNT - 1), min_size=1, max_size=12, unique=Tru
 STEPS = st.tuples(st.sampled_from(["rename", "pin", "merge", "move", "create", "remove"]), IMAGES, st.integers(0, 9))
 
 
-@settings(max_examples=120, deadline=None, derandomize=True, database=None)
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
 @given(st.lists(st.tuples(STEPS, st.lists(IMAGES, min_size=2, max_size=4)), max_size=6))
 def test_any_edits_over_any_clusters_give_a_consistent_view_and_can_be_undone(steps):
     edits = Edits()

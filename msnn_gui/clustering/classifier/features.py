@@ -68,7 +68,8 @@ class Features:
 def _components(view: View, sample: Indices) -> Floats:
     from sklearn.utils.extmath import randomized_svd
 
-    sample = np.flatnonzero(view.present)[:SAMPLE] if view.present[sample].sum() < len(sample) / 4 else sample
+    if view.present[sample].sum() < len(sample) / 4:
+        sample = np.flatnonzero(view.present)[:SAMPLE].astype(np.int32)
     sample = sample[view.present[sample]]
     if not len(sample):
         return np.zeros((len(view), 1), np.float32)

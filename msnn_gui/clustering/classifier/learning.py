@@ -53,7 +53,7 @@ class Classifier:
         self._scale = features.scale(self.weights)
         rows = features.rows[self._answered] * self._scale
         first, hints = rows[:FOR_RIDGE], self._hints(self._answered[:FOR_RIDGE])
-        inverse = np.linalg.inv((first @ first.T).astype(np.float64) + RIDGE * np.eye(len(first)))
+        inverse = np.asarray(np.linalg.inv(first @ first.T + RIDGE * np.eye(len(first))), np.float64)
         few, self._is_real = targets[:FOR_RIDGE], np.array([len(each.members) > 0 for each in classes])
         earned = _hint_weight(inverse, np.nan_to_num(few[:, self._is_real]), hints[:, self._is_real])
         self._hint_weight = np.where(self._is_real, earned, HINT_WEIGHT).astype(np.float32)

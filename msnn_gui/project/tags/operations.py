@@ -54,7 +54,7 @@ def rename(edits: Edits, path: str, new_path: str) -> Edits:
     _check_exists(edits, path)
     others = [other for other in edits.tags if not is_within(other, path)]
     target = Spelling(others)(new_path)
-    if target != path and is_within(target.casefold(), path.casefold()) and target.casefold() != path.casefold():
+    if is_within(target.casefold(), path.casefold()) and target.casefold() != path.casefold():
         raise UserError(f"“{title_of(path)}” cannot go inside itself.")
     spelling, moves = Spelling([*others, target]), {}
     for other in in_order(each for each in edits.tags if is_within(each, path)):

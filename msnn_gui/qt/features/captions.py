@@ -108,7 +108,7 @@ class ReplaceDialog(_Correcting):
         self.scope = explained(QComboBox(), "In", "Whose captions to change")
         selected, filtered = session.chosen_images(), session.matches.images if session.matches else ()
         scopes = {"The selection": selected, "What the filter shows": filtered}
-        scopes["The whole folder"] = np.arange(len(self._collection.pictures))
+        scopes["The whole folder"] = np.arange(len(self._collection.pictures), dtype=np.int32)
         self._scopes = [images for images in scopes.values() if len(images)]
         self.scope.addItems([f"{name} ({len(images):,})" for name, images in scopes.items() if len(images)])
         self.scope.setCurrentIndex(int(len(selected) == 1))  # one image is where the person is, and hardly a choice

@@ -55,6 +55,7 @@ class Suggestions(QObject):
         self._listing.presenters[Questions] = self._questions
         self._listing.changed.connect(self._go_on)
         session.changed.connect(self.learn)
+        session.folder_changed.connect(partial(window.browser.notices.withdraw, NOTICE))
         self.job.failed.connect(session.notified)
 
     def show(self, term: Suggested | Questions) -> None:
