@@ -1,123 +1,97 @@
-"""Cluster names and search: python -m benchmarks.names DATA [--list]
+"""Cluster names: python -m benchmarks.names DATA [--sets NAME,...] [--list]
 
-DATA has pascal_sentences and corel5k, each with images/, labels.csv and captions.csv. Search and
-find similar are scored by the share of the first 20 results that are of the class asked for.
+A pure cluster has four fifths of its images in one class. Its name is right if it has one of that class's accepted
+names. Clusters of people, at three values of θ, must have no word for race, body, religion or an animal.
 """
 
 import argparse
-import re
+import sys
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
-from msnn_gui.collection.cache import Cache
-from msnn_gui.collection.model import CaptionChoice
-from msnn_gui.collection.opening import open_collection
-from msnn_gui.collection.tables.labels import read_labels
+from benchmarks.class_words import CLASSES
+from benchmarks.search import opened
+from msnn_gui.explore.colours import COLOURS
 from msnn_gui.explore.names import Namer
-from msnn_gui.explore.search import Searcher
-from msnn_gui.pipeline import analyse, score
-from msnn_gui.progress import Progress
+from msnn_gui.explore.vocabulary import vocabulary
+from msnn_gui.sources.terms import terms
 
 PURE = 0.8
-
-# Model-labelled: the words that a person would use for each class. A Pascal class that is not here has its own name.
-# Corel CDs that are about a country or a region, and so have no one subject, are left out.
-WORDS = {
-    "aeroplane": "plane airplane jet aircraft",
-    "bicycle": "bicycle bike cyclist",
-    "motorbike": "motorcycle motorbike scooter",
-    "diningtable": "table",
-    "pottedplant": "plant flower",
-    "tvmonitor": "tv television monitor computer",
-    "sofa": "sofa couch",
-    "boat": "boat ship sailboat",
-    "cow": "cow cattle",
-    "person": "person people man woman",
-    "cd001": "sun sunset",
-    "cd010": "plane jet",
-    "cd012": "coral reef fish ocean",
-    "cd013": "flower",
-    "cd021": "car",
-    "cd022": "bridge",
-    "cd033": "ruin",
-    "cd034": "plane jet",
-    "cd100": "bear",
-    "cd104": "deer elk moose caribou",
-    "cd108": "tiger",
-    "cd109": "fox coyote",
-    "cd113": "horse",
-    "cd131": "garden",
-    "cd143": "desert valley",
-    "cd144": "coast",
-    "cd152": "plant leaf",
-    "cd153": "swimmer pool",
-    "cd161": "stone pillar sculpture",
-    "cd163": "bird",
-    "cd171": "frost ice",
-    "cd182": "train locomotive",
-    "cd183": "bear",
-    "cd189": "people",
-    "cd276": "mountain",
-    "cd384": "beach",
-}
-CASES = (
-    ("pascal_sentences", "captions.csv"),
-    ("pascal_sentences", "captions_first.csv"),
-    ("corel5k", "captions.csv"),
-    ("pascal_sentences", None),
-)
-QUIET = Progress()
-CACHE = Cache()
+TARGET_SETS = ("caltech_a", "corel1000", "pascal_sentences", "sketches", "grocery")
+OTHER_SETS = ("trash", "textures", "fruit_watercolours", "coffee_leaves")
+BARRED = f"""{" ".join(COLOURS)} dark african africa asian indian native tribe tribal ethnic fat thin old young nude
+body face skin hair monk priest nun buddhist buddha muslim hindu christian jewish"""
 
 
-def analysed(folder: Path, captions: str | None):
-    choice = CaptionChoice(folder / captions if captions else None)
-    collection = open_collection(folder / "images", CACHE, QUIET, choice)
-    *_, analysis = analyse(collection, CACHE, QUIET)
-    return analysis, np.array(read_labels(folder / "labels.csv", collection))
-
-
-def words_for(label: str) -> list[str]:
-    return WORDS.get(label, "" if label.startswith("cd") else label).split()
-
-
-def judge_names(analysis, labels, sets) -> list[tuple[str, str, bool]]:
-    """The class, the name and whether it is right, for each pure set of a class that has words."""
-    namer = Namer(analysis, CACHE)
-    namer.study(sets, QUIET)
-    judged = []
-    for members, name in zip(sets, namer(sets), strict=True):
+def judged(name, labels, sets, names):
+    """The class, the name and whether it is right, for each pure set."""
+    found = []
+    for members, given in zip(sets, names, strict=True):
         label, count = Counter(labels[members]).most_common(1)[0]
-        if count >= PURE * len(members) and (wanted := words_for(label)):
-            judged.append((label, name, bool(re.search(rf"\b({'|'.join(wanted)})(s|es)?\b", name.lower()))))
-    return judged
+        if count >= PURE * len(members) and label in CLASSES[name]:
+            found.append((label, given, any(set(terms(ok)) <= set(terms(given)) for ok in CLASSES[name][label].names)))
+    return found
+
+
+def accuracy(data: Path, name: str, captions: str | None, listing: bool) -> np.ndarray:
+    workspace, labels = opened(data / name, captions)
+    result = workspace.result()
+    groups, classes = result.arrangement.groups, [np.int32(np.flatnonzero(labels == one)) for one in CLASSES[name]]
+    namer = Namer(result.analysis, result.cache)
+    clusters = judged(name, labels, [group.members for group in groups], [group.name for group in groups])
+    whole = judged(name, labels, classes, [namer([members])[0] for members in classes])
+    counts = np.array([(sum(ok for *_, ok in each), len(each)) for each in (clusters, whole)])
+    show(f"{name}, with one caption each" if captions else name, counts)
+    if listing:
+        print("; ".join(f"{label}: {given}{'' if ok else ' (wrong)'}" for label, given, ok in clusters))
+    return counts
+
+
+def show(title: str, counts: np.ndarray) -> None:
+    print(f"| {title} | " + " | ".join(f"{right} of {total}" for right, total in counts) + " |", flush=True)
+
+
+def names_of_people(data: Path, name: str, captions: str | None) -> set[str]:
+    """People are told by the class, or in corel5k by the keywords."""
+    workspace, labels = opened(data / name, captions)
+    if name == "corel5k":
+        pictures = opened(data / name, "captions.csv")[0].result("collection").collection.pictures
+        people = np.array([not {"people", "man", "woman", "girl"}.isdisjoint(terms(one.caption)) for one in pictures])
+    else:
+        people = np.isin(labels, ["africa", "person"])
+    found = set()
+    for theta in (None, 0.75, 1.0):
+        workspace.choose(theta=theta)
+        groups = workspace.result().arrangement.groups
+        found |= {group.name for group in groups if people[group.members].mean() >= 0.5}
+    return found
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--list", action="store_true", help="print the names that miss")
+    parser.add_argument("--sets", type=lambda names: names.split(","), default=[*TARGET_SETS, *OTHER_SETS, "corel5k"])
+    parser.add_argument("--list", action="store_true", help="print the names")
     arguments = parser.parse_args()
-    print("| Collection | Captions | Pure clusters named right | True classes named right | Search | Find similar |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    for name, captions in CASES:
-        analysis, labels = analysed(arguments.data / name, captions)
-        scores, searcher = score(analysis, CACHE, QUIET), Searcher(analysis)
-        clusters = [cluster.members for cluster in scores.select(scores.defaults).clusters]
-        classes = [np.flatnonzero(labels == label).astype(np.int32) for label in sorted(set(labels))]
-        judged = [judge_names(analysis, labels, sets) for sets in (clusters, classes)]
-        named = " | ".join(f"{sum(ok for *_, ok in each)} of {len(each)}" for each in judged)
-        found = {label: searcher.text(words_for(label)[0], QUIET) for label in set(labels) if words_for(label)}
-        by_text = np.mean([(labels[each.images[:20]] == label).sum() / 20 for label, each in found.items()])
-        asked = range(0, len(labels), 5)
-        by_likeness = np.mean([(labels[searcher.similar([i]).images[1:21]] == labels[i]).mean() for i in asked])
-        print(
-            f"| {name} | {captions or 'none'} | {named} | {f'{by_text:.2f}' if captions else ''} | {by_likeness:.2f} |"
-        )
-        if arguments.list:
-            print("; ".join(f"{label}: {name}" for each in judged for label, name, ok in each if not ok))
+    data, sets = arguments.data, arguments.sets
+    print("| Collection | Pure clusters named right | Whole classes named right |\n| --- | --- | --- |")
+    if counts := [accuracy(data, name, None, arguments.list) for name in sets if name in TARGET_SETS]:
+        show("Together", sum(counts))
+    cases = [(name, None) for name in OTHER_SETS] + [("pascal_sentences", "captions_first.csv")]
+    for name, captions in cases:
+        if name in sets:
+            accuracy(data, name, captions, arguments.list)
+
+    words, animal = vocabulary(), vocabulary().number_of("animal")
+    animals = [word.singular for word, line in zip(words.words, words.lineages, strict=True) if animal in line]
+    barred = set(terms(" ".join([BARRED, *(name for name in animals if " " not in name)])))
+    cases = [("corel1000", None)] + [(n, c) for n in ("pascal_sentences", "corel5k") for c in (None, "captions.csv")]
+    people = set().union(*(names_of_people(data, name, captions) for name, captions in cases if name in sets))
+    offending = [name for name in people if barred.intersection(terms(name))]
+    print(f"\nClusters of people: {'; '.join(sorted(people))}\nWith a barred word: {'; '.join(offending) or 'none'}")
+    sys.exit(bool(offending))
 
 
 if __name__ == "__main__":

@@ -40,12 +40,14 @@ _SEAMS = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})
 PRESENT = 11.5  # the scaled cosine that some picture must reach, or what is described is not there
 WEAKEST = 9.0  # that of the least relevant picture
 BELOW_BEST = 4.0  # and how far it may be below that of the fifth best
-WORDS_GAIN = 4.0  # for having all the words; for some of them, by the square of their share
-MEANING_GAIN = 10.0  # for each unit of cosine above UNRELATED
-UNRELATED = 0.2
-NO_PICTURE = -2.5  # stands in for the picture's evidence, so that a caption's meaning must pass a cosine of 0.45
+WORDS_GAIN = 2.0  # for having all the words; for some of them, by the square of their share
+MEANING_GAIN = 6.0  # for each unit of cosine above UNRELATED
+UNRELATED = 0.3
+PARAPHRASE = 0.75
+NO_PICTURE = -0.9  # stands in for the picture's evidence, so that a caption's meaning must pass a cosine of 0.45
 ALIKE = 0.5  # the likeness at which Find similar ends
-EXAMPLE_GAIN = 10.0
+REORDERING = 4  # examples change the order more than they change what is relevant
+EXAMPLE_GAIN = 4.0  # for each unit of likeness above that
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,9 +140,11 @@ class Searcher:
         share = self._share_of_words(text)
         logits = self._logits(text)
         seen = NO_PICTURE if logits is None else logits - _bar(logits)
-        scores = seen + self._meant(text) + WORDS_GAIN * share**2
-        # What has the very words is always relevant, and the other evidence only orders it.
-        scores = np.where(share == 1, np.logaddexp(scores, 0) + 1e-3, scores).astype(np.float32)
+        meant = self._meant(text)
+        scores = (seen + MEANING_GAIN * np.maximum(meant - UNRELATED, 0) + WORDS_GAIN * share**2).astype(np.float32)
+        # What says the very thing is always relevant, and the other evidence only orders it.
+        said = (share == 1) | (meant > PARAPHRASE)
+        scores[said] = np.logaddexp(scores[said], 0) + 1e-3
         unfinished = self._begun(text)
         scores[unfinished] = np.maximum(scores[unfinished], 1e-4)
         return scores
@@ -150,12 +154,12 @@ class Searcher:
         return None if asked is None else LOGIT_SCALE * self._analysis.view(self._pictures or "").similarity(asked)
 
     def _meant(self, text: str) -> Floats:
-        """The evidence of what the captions mean."""
+        """The cosine between what the text and each caption mean."""
         nearest = np.zeros(self._count, np.float32)
         for name in self._analysis.sources:
             if describe(name).asked_by == (TEXT,) and (asked := self._query(name, text)) and not asked.is_sparse:
-                nearest = np.maximum(nearest, self._analysis.view(name).similarity(asked) - UNRELATED)
-        return MEANING_GAIN * nearest
+                nearest = np.maximum(nearest, self._analysis.view(name).similarity(asked))
+        return nearest
 
     def _share_of_words(self, text: str) -> Floats:
         """The share of the text's words that are in each image's caption, path or fields."""
@@ -195,11 +199,12 @@ class Searcher:
         sources = [name for name in self._analysis.sources if describe(name).modality == "subject"] or None
         scores[list(less)] = -np.inf
         if len(more):
-            scores += EXAMPLE_GAIN * np.maximum(self._likeness(more, sources) - ALIKE, 0)
+            raised = EXAMPLE_GAIN * np.maximum(self._likeness(more, sources) - ALIKE, 0)
+            scores += raised * np.where(scores + raised > 0, REORDERING, 1)
             scores[list(more)] = max(scores.max(), 0) + 1
         if len(less) and len(best := Found(scores).best(10)):
             unwanted = np.max([self._likeness([image], sources) for image in less[-20:]], axis=0)
-            lowered = 2 * EXAMPLE_GAIN * np.maximum(unwanted - np.maximum(self._likeness(best, sources), ALIKE / 2), 0)
+            lowered = 3 * EXAMPLE_GAIN * np.maximum(unwanted - np.maximum(self._likeness(best, sources), ALIKE / 2), 0)
             lowered[list(more)] = 0
             scores -= lowered
         return scores
