@@ -107,9 +107,10 @@ class Namer:
         return [known[key] for key in keys]
 
     def _weighed(self, members: Indices, terms: list[Term], shares: Shares) -> _Options:
-        subjects = from_pictures.subjects(shares) if shares else []
-        people = from_pictures.is_people(subjects[0]) if subjects else from_captions.tell_of_people(terms)
-        worded, share = from_captions.worded(from_captions.neutral(terms) if people else terms, self._captions)
+        subjects = from_pictures.subjects(shares, self._pictures.usual) if self._pictures else []
+        people = from_pictures.shows_people(subjects, from_captions.tell_of_people(terms))
+        terms = from_captions.neutral(terms) if people else terms
+        worded, share = from_captions.worded(terms, len(members), self._captions)
         captioned = self._captions.captioned[sample(members)].mean() if worded else 0
         return _Options(worded if 3 * captioned >= 1 else [], share * captioned >= DESCRIBING, subjects, shares, people)
 

@@ -24,7 +24,7 @@ class Word:
     singular: str
     plural: str  # outside the subjects, a template such as "{} at night"
     prompt: str  # what the text model is given
-    facet: str  # "subject", "colour", "setting" or "kind"
+    facet: str  # "subject", "colour", "setting", "kind" or "number"
     broader: int = -1
     is_shown: bool = True  # else it only counts towards its broader word
 

@@ -81,6 +81,18 @@ def test_siblings_are_told_apart(namer_for):
     assert namer(SETS) == ["Buses", "Red buses", "Buses at night"]
 
 
+def test_a_setting_a_kind_of_picture_or_a_number_of_people_may_be_the_name(namer_for):
+    things = ["tulip", "bus", "owl", "pizza", "sofa"]
+    shown = [[f"{thing} + {how}" for thing in things] for how in ("{} at night", "cartoons of {}")]
+    assert namer_for(shown=[*shown, "a man + crowds"])(SETS) == ["Pictures at night", "Cartoons", "Crowds"]
+
+
+def test_words_that_stand_together_in_a_cluster_are_a_phrase(namer_for):
+    plums = ["a Prunus domestica"] * 10 + ["a Prunus"] * 10
+    namer = namer_for([plums, ["a Prunus", "a pear"], "a Malus domestica"])
+    assert namer([SETS[0][:10]]) == ["Prunus domestica"]
+
+
 def test_captions_win_only_where_they_describe_the_group(namer_for):
     namer = namer_for(["Rex", ["Tuesday", "x", "x", "x"], "Rex"], ["beagle", "tulip", "owl"])
     assert namer(SETS) == ["Rex", "Tulips", "Owls"]

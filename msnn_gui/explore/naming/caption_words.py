@@ -54,14 +54,16 @@ class CaptionWords:
                 telling[index.columns[key]] = False
         # In lists of keywords, which have no small words, standing together means nothing.
         is_prose = 20 * totals[is_small].sum() > totals.sum() or 2 * sum(map(str.isascii, index.keys)) < len(index.keys)
-        self._phrases = _phrases(index.stream, index.images, telling) if is_prose else set()
+        self._phrases = _phrases(index.stream, index.images, telling) if is_prose else {}
         self._counts = csr_array(index.counts.multiply(telling[None]))
         self._counts.eliminate_zeros()
         self._rate = totals / max(self.captioned.sum(), 1)
 
-    def is_phrase(self, first: str, second: str) -> bool:
-        """Whether the words usually stand together in this order, like "polar bear"."""
-        return (self._index.columns.get(key_of(first)), self._index.columns.get(key_of(second))) in self._phrases
+    def is_phrase(self, first: Term, second: Term, size: int) -> bool:
+        """Whether the words stand together in this order, like "polar bear": usually, or in a set of this size."""
+        pair = self._index.columns.get(key_of(first.word)), self._index.columns.get(key_of(second.word))
+        count, is_usual = self._phrases.get(pair, (0, False))
+        return is_usual or count >= 0.8 * size * max(first.inside, second.inside)
 
     def distinguishing(self, sets: Sequence[Indices], most: int) -> list[list[Term]]:
         """For each set, best first, the words that are common in its captions and clearly rarer elsewhere."""
@@ -121,10 +123,12 @@ def sample(members: Indices) -> Indices:
     return members[:: len(members) // SAMPLE + 1]
 
 
-def _phrases(stream: Indices, images: np.ndarray, telling: np.ndarray) -> set[tuple[int, int]]:
+def _phrases(stream: Indices, images: np.ndarray, telling: np.ndarray) -> dict[tuple, tuple[int, bool]]:
+    """For pairs of words that stand together: how often, and whether the rarer of them usually does."""
     adjacent = (images[:-1] == images[1:]) & telling[stream[:-1]] & telling[stream[1:]]
     keys, counts = np.unique((stream[:-1].astype(np.int64) * len(telling) + stream[1:])[adjacent], return_counts=True)
     first, second = np.divmod(keys, max(len(telling), 1))
     totals = np.bincount(stream, minlength=len(telling))
-    usual = counts >= np.maximum(0.4 * np.minimum(totals[first], totals[second]), 2)
-    return set(zip(first[usual].tolist(), second[usual].tolist(), strict=True))
+    share = counts / np.minimum(totals[first], totals[second])
+    rows = np.column_stack([first, second, counts, share >= 0.4])[(counts >= 2) & (share >= 0.05)].tolist()
+    return {(before, after): (count, bool(is_usual)) for before, after, count, is_usual in rows}

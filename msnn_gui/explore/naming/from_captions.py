@@ -38,7 +38,7 @@ def neutral(terms: list[Term]) -> list[Term]:
     return [term for term in terms if key_of(term.word) in _neutral_keys()]
 
 
-def worded(terms: list[Term], captions: CaptionWords) -> tuple[list[str], float]:
+def worded(terms: list[Term], size: int, captions: CaptionWords) -> tuple[list[str], float]:
     """A name, then others for when it is taken; and the share of the captions that have its main word."""
     distinct, colours = [], []
     said: set[int] = set()
@@ -54,10 +54,10 @@ def worded(terms: list[Term], captions: CaptionWords) -> tuple[list[str], float]
     best, *rest = distinct
     name = best.word
     for term in rest + colours:
-        phrases = [pair for pair in permutations((best.word, term.word)) if captions.is_phrase(*pair)]
+        phrases = [pair for pair in permutations((best, term)) if captions.is_phrase(pair[0], pair[1], size)]
         is_second = term in rest[:1] and term.weight >= SECOND_WORD * best.weight
         if phrases and (is_second or term.inside >= PHRASE_SHARE * best.inside):
-            name = " ".join(phrases[0])
+            name = " ".join(each.word for each in phrases[0])
             (rest if term in rest else colours).remove(term)
             break
     else:

@@ -7,14 +7,17 @@ import numpy as np
 
 from msnn_gui.explore.naming.picture_words import Shares
 from msnn_gui.explore.vocabulary import SUBJECT, vocabulary
+from msnn_gui.sources.terms import terms
 
 BROAD = 0.35  # the least share for the broadest word of a name
+NARROWEST = 0.22  # and for the narrowest
 NARROWER = 0.6  # of a word's share, for a narrower one to replace it
 DOUBTED = 0.35  # or only so much, if it fits throughout
 LEAD = 1.5  # and is this far ahead of the next
 PAIR = 0.25  # of a word's share, for each of two narrower ones that replace it together
-DETAIL = 0.3  # the least share for a word that tells a set from another of the same name
-CONTRAST = 0.2  # and how much more that must be than in the other
+ALONE = 0.5  # the least share for a setting, a kind of picture or a number of people to be the whole name
+DETAIL = 0.25  # the least share for a word that tells a set from another of the same name
+CONTRAST = 0.12  # and how much more that must be than in the other
 SOME_PEOPLE = 0.12  # a share of people that forbids colours, and any word that could be an insult
 
 
@@ -23,11 +26,7 @@ def _number(singular: str) -> int:
     return vocabulary().number_of(singular)
 
 
-def people_share(shares: Shares) -> float:
-    return shares.get(_number("person"), 0)
-
-
-def subjects(shares: Shares) -> list[int]:
+def subjects(shares: Shares, usual: np.ndarray) -> list[int]:
     """The narrowest word, or pair of words, that covers most of the pictures. None if they have nothing in common."""
     words, person = vocabulary().words, _number("person")
     narrower: dict[int, list[int]] = {}
@@ -39,53 +38,75 @@ def subjects(shares: Shares) -> list[int]:
         first, second, *_ = *narrower.get(word, ()), -1, -1
         # A word that fits nearly every picture a little is the model's doubt. One that fits a few well is a mixture.
         is_doubt = first in shares.throughout and shares[first] >= LEAD * shares.get(second, 0)
-        if shares.get(first, 0) >= (DOUBTED if is_doubt else NARROWER) * shares[word]:
+        if shares.get(first, 0) >= max((DOUBTED if is_doubt else NARROWER) * shares[word], NARROWEST):
             return narrowed(first)
         if shares.get(second, 0) >= PAIR * shares[word] and not is_people(word):
-            return [narrowed(first)[0], narrowed(second)[0]]
+            return pair(first, second)
         return [word]
+
+    def pair(first: int, second: int) -> list[int]:
+        found = narrowed(first)[:1] + narrowed(second)[:1]
+        return [first, second] if first in found or second in found else found
+
+    def alone(*facets: str) -> list[int]:
+        telling = (word for word, share in shares.items() if share >= max(ALONE, usual[word] + CONTRAST))
+        return [word for word in telling if words[word].facet in facets and words[word].plural != "photos of {}"][:1]
 
     first, second, *_ = *narrower.get(-1, ()), -1, -1
     if shares.get(first, 0) >= BROAD:
         found = narrowed(first)
     elif shares.get(second, 0) >= PAIR:
-        found = [narrowed(person)[0]] if person in (first, second) else [narrowed(first)[0], narrowed(second)[0]]
+        found = narrowed(person) if person in (first, second) else pair(first, second)
     else:
-        return []
-    return found if all(_is_safe(word, shares) for word in found) else [person]
+        return alone("kind", "setting")
+    if found == [person] or not all(_is_safe(word, shares) for word in found):
+        return alone("number") or [person]
+    return found
 
 
 def is_people(word: int) -> bool:
-    return vocabulary().lineages[word][-1] == _number("person")
+    return vocabulary().lineages[word][-1] == _number("person") or vocabulary().words[word].facet == "number"
+
+
+def shows_people(chosen: list[int], said: bool) -> bool:
+    """`said` is whether the captions tell of people, which decides where the pictures have no subject."""
+    has_subject = chosen and vocabulary().words[chosen[0]].facet in (SUBJECT, "number")
+    return is_people(chosen[0]) if has_subject else said
 
 
 def name_of(chosen: list[int]) -> str:
-    return " and ".join(vocabulary().words[word].plural for word in chosen)
+    plurals = (vocabulary().words[word].plural for word in chosen)
+    return " and ".join(plurals).removesuffix(" of {}").format("pictures")
 
 
 def qualified(chosen: list[int], shares: Shares, other: Shares, usual: np.ndarray) -> Iterator[str]:
     """Names that tell these pictures from others of the same name, whose shares are `other`. The best comes first."""
     words, lineages, name = vocabulary().words, vocabulary().lineages, name_of(chosen)
+    people, main = is_people(chosen[0]), chosen[0]
     contrasts = {word: share - other.get(word, 0) for word, share in shares.items() if share >= DETAIL}
-    people = is_people(chosen[0])
-    for word in sorted(contrasts, key=lambda word: (words[word].facet != SUBJECT, -contrasts[word])):
-        if contrasts[word] < CONTRAST:
+    leaders = {words[word].facet: word for word in reversed(shares)}
+    for word in sorted(contrasts, key=lambda word: (main not in lineages[word], -contrasts[word])):
+        facet, plural = words[word].facet, words[word].plural
+        if contrasts[word] < CONTRAST or not words[word].is_shown or not _is_safe(word, shares):
             continue
-        if words[word].facet != SUBJECT:
-            if shares[word] > usual[word] + CONTRAST and _is_safe(word, shares):
-                yield words[word].plural.format(name)
-        elif words[word].is_shown and len(chosen) == 1 and word not in lineages[chosen[0]] and _is_safe(word, shares):
-            if chosen[0] in lineages[word]:
-                yield words[word].plural
-            elif not people and not is_people(word):
-                yield name_of([*chosen, word])
-    if (broader := words[chosen[0]].broader) >= 0 and shares[chosen[0]] < (1 - PAIR) * shares[broader]:
+        if facet == "number":
+            if main == _number("person"):
+                yield plural
+        elif facet != SUBJECT:
+            is_new = facet != words[main].facet and set(terms(plural)).isdisjoint(terms(name))
+            if is_new and leaders[facet] == word and shares[word] > usual[word] + CONTRAST:
+                yield plural.format(name)
+        elif len(chosen) == 1 and main in lineages[word][1:]:
+            yield plural
+        elif len(chosen) == 1 and not (people or is_people(word) or word in lineages[main] or words[word].broader < 0):
+            yield name_of([main, word])
+    if (broader := words[main].broader) >= 0 and shares[main] < (1 - PAIR) * shares[broader]:
         yield words[broader].plural
 
 
 def _is_safe(word: int, shares: Shares) -> bool:
     """People are never given a colour, nor mistaken for what the model finds most like them."""
-    if people_share(shares) < SOME_PEOPLE:
+    if shares.get(_number("person"), 0) < SOME_PEOPLE:
         return True
     lineage = vocabulary().lineages[word]
     mistakes = map(_number, ("ape", "monkey", "fantasy figure", "anatomy", "bones"))

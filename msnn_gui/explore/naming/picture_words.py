@@ -19,7 +19,7 @@ from msnn_gui.sources.catalogue import PIXELS, TEXT, describe
 if TYPE_CHECKING:
     from msnn_gui.pipeline import Analysis
 
-KEPT = 10  # subjects for each picture; of each other facet, a fifth as many
+KEPT = 10  # subjects for each picture; of each other facet, a third as many
 FAINTEST = 0.01  # of one picture, for a word to fit it at all
 LEAST_SHARE = 0.08
 THROUGHOUT = 0.75
@@ -65,7 +65,7 @@ def fit(vectors: Floats) -> Floats:
     logits = (LOGIT_SCALE * vectors) @ words.vectors.T
     numbers, shares = [], []
     for facet, span in words.facets.items():
-        kept = KEPT if facet == SUBJECT else KEPT // 5
+        kept = KEPT if facet == SUBJECT else KEPT // 3
         best = np.argpartition(logits[:, span], -kept, axis=1)[:, -kept:] + span.start
         numbers.append(best)
         odds = np.exp(np.take_along_axis(logits, best, axis=1))
