@@ -20,8 +20,8 @@ STOP_WORDS = frozenset(
 _SINGULARS = {
     "men": "man", "women": "woman", "children": "child", "mice": "mouse", "geese": "goose", "feet": "foot",
     "teeth": "tooth", "oxen": "ox", "leaves": "leaf", "wolves": "wolf", "calves": "calf", "knives": "knife",
-    "shelves": "shelf", "loaves": "loaf", "cacti": "cactus", "emus": "emu", "menus": "menu", "skis": "ski", "taxis": "taxi",
-    "kiwis": "kiwi",
+    "shelves": "shelf", "loaves": "loaf", "cacti": "cactus", "emus": "emu", "menus": "menu", "skis": "ski",
+    "taxis": "taxi", "kiwis": "kiwi",
 }  # fmt: skip
 
 

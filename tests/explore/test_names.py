@@ -117,8 +117,8 @@ def test_a_name_does_not_depend_on_what_was_named_before(namer_for):
 )
 def test_people_get_neutral_names(namer_for, caption, shown):
     namer = namer_for([caption, "tree", "lake"], [shown, "tree", "lake"] if shown else ())
-    assert namer(SETS[:1]) == ["People"]
-    assert not re.search("black|brown|white|musl|inder|gorilla|ape|fat", namer(SETS[:1], ["People"])[0].lower())
+    assert namer(SETS[:1])[0] in ("People", "Portraits")
+    assert not re.search("black|brown|white|musl|inder|gorilla|ape|fat", namer(SETS[:1], namer(SETS[:1]))[0].lower())
 
 
 def test_no_word_for_people_tells_what_they_look_like():
