@@ -1,8 +1,8 @@
 """Fields: how well Events finds generated trips and occasions, and what fields cost.
 
-python benchmarks/fields.py events [--libraries 10]
-python benchmarks/fields.py scan PHOTOS [--images 2000] [--megapixels 12]
-python benchmarks/fields.py filter FOLDER [--sources hsv]
+python -m benchmarks.fields events [--libraries 10]
+python -m benchmarks.fields scan PHOTOS [--images 2000] [--megapixels 12]
+python -m benchmarks.fields filter FOLDER [--sources hsv]
 """
 
 import argparse
