@@ -19,12 +19,12 @@ from msnn_gui.clustering.view import Floats
 from msnn_gui.errors import UserError
 from msnn_gui.explore.fields import images_with_values
 from msnn_gui.explore.likeness import likeness
-from msnn_gui.explore.naming.picture_words import described_by
+from msnn_gui.explore.naming.picture_words import described_by, picture_words
 from msnn_gui.explore.vocabulary import vocabulary
 from msnn_gui.models.siglip import LOGIT_SCALE
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import TEXT, describe
-from msnn_gui.sources.terms import STOP_WORDS, key_of, words
+from msnn_gui.sources.terms import STOP_WORDS, key_of, terms, words
 from msnn_gui.sources.words import CaptionIndex, index_of
 
 if TYPE_CHECKING:
@@ -35,11 +35,13 @@ MOST_EXCLUDED = 5
 MOST_EXAMPLES = 200
 
 _EXCLUDED = regex.compile(r'(?<!\S)-(?:["“„]([^"“”]+)["“”]?|(\p{L}\S*))')
+_CODE = regex.compile(r"\P{L}*|\S*(?:\d{3}|[_/\\]|\.\w{3,4}\b)\S*")
 _SEAMS = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})")
 
 PRESENT = 11.5  # the scaled cosine that some picture must reach, or what is described is not there
 WEAKEST = 9.0  # that of the least relevant picture
 BELOW_BEST = 4.0  # and how far it may be below that of the fifth best
+KINDS_GAIN = 4.0  # for being a kind of what is asked for
 WORDS_GAIN = 2.0  # for having all the words; for some of them, by the square of their share
 MEANING_GAIN = 6.0  # for each unit of cosine above UNRELATED
 UNRELATED = 0.3
@@ -138,9 +140,11 @@ class Searcher:
 
     def _scores(self, text: str) -> Floats:
         share = self._share_of_words(text)
-        logits = self._logits(text)
-        seen = NO_PICTURE if logits is None else logits - _bar(logits)
-        meant = self._meant(text)
+        # The models find something in any text, so they are not asked about a file's name or a number.
+        is_code = _CODE.fullmatch(text)
+        logits = None if is_code else self._logits(text)
+        seen = NO_PICTURE if logits is None else logits - _bar(logits) + KINDS_GAIN * self._kinds_of(text)
+        meant = np.zeros(self._count) if is_code else self._meant(text)
         scores = (seen + MEANING_GAIN * np.maximum(meant - UNRELATED, 0) + WORDS_GAIN * share**2).astype(np.float32)
         # What says the very thing is always relevant, and the other evidence only orders it.
         said = (share == 1) | (meant > PARAPHRASE)
@@ -152,6 +156,12 @@ class Searcher:
     def _logits(self, text: str) -> Floats | None:
         asked = self._query(self._pictures, text) if self._pictures else None
         return None if asked is None else LOGIT_SCALE * self._analysis.view(self._pictures or "").similarity(asked)
+
+    def _kinds_of(self, text: str) -> Floats | float:
+        """A picture of a cow is not very near to "animals", but the vocabulary knows that it shows one."""
+        word = _broad_words().get(tuple(terms(text)))
+        known = None if word is None else picture_words(self._analysis, self._analysis.store.cache)
+        return known.share_of(word) if known and word is not None else 0.0
 
     def _meant(self, text: str) -> Floats:
         """The cosine between what the text and each caption mean."""
@@ -231,7 +241,7 @@ class Searcher:
 
 def is_named(name: str, query: str) -> bool:
     """Whether a name has all the words of a query, of which the last may be unfinished."""
-    keys, asked = list(map(key_of, words(name))), list(map(key_of, _asked(query[:LONGEST_QUERY])))
+    keys, asked = list(map(key_of, terms, words(name))), list(map(key_of, _asked(query[:LONGEST_QUERY])))
     return bool(asked) and set(asked[:-1]) <= set(keys) and any(key.startswith(asked[-1]) for key in keys)
 
 
@@ -241,6 +251,13 @@ def _bar(logits: Floats) -> float:
         return PRESENT
     rank = min(5, len(logits))
     return max(WEAKEST, np.partition(logits, -rank)[-rank] - BELOW_BEST)
+
+
+@cache
+def _broad_words() -> dict[tuple[str, ...], int]:
+    words = vocabulary().words
+    broad = sorted({word.broader for word in words if word.is_shown} - {-1})
+    return {tuple(terms(form)): number for number in broad for form in (words[number].singular, words[number].plural)}
 
 
 @cache

@@ -71,7 +71,7 @@ class SourceStore:
     """Lists number the images by their place in `order`, which depends on content alone: names change no cluster."""
 
     def __init__(self, collection: Collection, cache: Cache, extractors: dict[str, Extractor]) -> None:
-        self.collection, self.extractors, self._cache = collection, extractors, cache
+        self.collection, self.extractors, self.cache = collection, extractors, cache
         self._captions = _hashes(picture.caption for picture in collection.pictures)
         self._digests = _hashes(picture.digest for picture in collection.pictures)
         self.order = np.lexsort([self._captions, self._digests]).astype(np.int32)
@@ -109,7 +109,7 @@ class SourceStore:
                 for _ in self.filling(name, progress):
                     pass
             elif name not in self._views:
-                self._views[name] = extractor.view(self.collection, self._cache, progress)
+                self._views[name] = extractor.view(self.collection, self.cache, progress)
             return self._views[name]
 
     def filling(
@@ -133,7 +133,7 @@ class SourceStore:
         missing = arrange(np.flatnonzero(~known).astype(np.int32))
         if vectors is not None:
             yield vectors, known.copy()
-        for batch in extractor.stored(self.collection, missing.tolist(), self._cache, progress, pixels):
+        for batch in extractor.stored(self.collection, missing.tolist(), self.cache, progress, pixels):
             vectors = np.zeros((len(rows), batch.shape[1]), STORED) if vectors is None else vectors
             images = missing[done : (done := done + len(batch))]
             vectors[images], known[images] = batch, True
@@ -143,7 +143,7 @@ class SourceStore:
 
     def describe_together(self, names: Sequence[str], progress: Progress) -> None:
         """The quick visual sources among `names` go through the images in step, to decode each thumbnail once."""
-        pixels = lru_cache(COMPUTED_AT_ONCE)(Thumbnails(self.collection.folder, self._cache).pixels)
+        pixels = lru_cache(COMPUTED_AT_ONCE)(Thumbnails(self.collection.folder, self.cache).pixels)
         quick = [name for name in names if isinstance(self.extractors[name], PixelFunction)]
         each = [self.filling(name, progress if name == quick[0] else progress.quiet(), pixels=pixels) for name in quick]
         for _ in zip_longest(*each):
@@ -180,11 +180,11 @@ class SourceStore:
         return self._lists.get(name)
 
     def _vectors(self, name: str) -> Table:
-        return Table(self._cache, self.collection, self.extractors[name].kind, self._ids_of(name))
+        return Table(self.cache, self.collection, self.extractors[name].kind, self._ids_of(name))
 
     def _neighbours(self, name: str, depth: int) -> Table:
         kind = f"{LISTS}/{depth}/{name}/{self.extractors[name].kind}"
-        return Table(self._cache, self.collection, kind, self._ids_of(name)[self.order])
+        return Table(self.cache, self.collection, kind, self._ids_of(name)[self.order])
 
     def _ids_of(self, name: str) -> Ids:
         if isinstance(extractor := self.extractors[name], ItemExtractor):

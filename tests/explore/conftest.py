@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -5,6 +6,7 @@ import numpy as np
 import pytest
 
 from msnn_gui.clustering.view import View
+from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection, Picture
 from msnn_gui.explore.vocabulary import vocabulary
 from msnn_gui.models.siglip import WIDTH
@@ -15,13 +17,13 @@ class Imagined:
 
     complete, estimated = True, ()
 
-    def __init__(self, shown=(), captions=(), files=()):
+    def __init__(self, cache, shown=(), captions=(), files=()):
         count = len(shown or captions)
         files, captions = files or [f"{n}.jpg" for n in range(count)], captions or [""] * count
         pictures = (Picture(file, f"{n} {shown and shown[n]}", 1, 1, captions[n]) for n, file in enumerate(files))
         self.collection = Collection(Path(), tuple(pictures))
         self.sources = ("concept",) if shown else ()
-        self.store = SimpleNamespace(extractors={"concept": SimpleNamespace(kind="imagined")})
+        self.store = SimpleNamespace(cache=cache, extractors={"concept": SimpleNamespace(kind="imagined")})
         # As in the model, a picture has a cosine of about 0.15 with its description. The last feature has the rest.
         rows = 0.15 * np.array([self._meaning(each) for each in shown]).reshape(len(shown), WIDTH)
         rows[:, -1] = np.sqrt(1 - (rows**2).sum(axis=1))
@@ -50,4 +52,6 @@ def unrelated_vectors():
 @pytest.fixture
 def imagined(monkeypatch, unrelated_vectors):
     monkeypatch.setitem(vars(vocabulary()), "vectors", unrelated_vectors)
-    return Imagined
+    cache = Cache()
+    yield partial(Imagined, cache)
+    cache.close()

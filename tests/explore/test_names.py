@@ -3,7 +3,6 @@ import re
 import numpy as np
 import pytest
 
-from msnn_gui.collection.cache import Cache
 from msnn_gui.explore.names import Namer
 from msnn_gui.explore.naming.from_pictures import is_people
 from msnn_gui.explore.vocabulary import parse, stored_vectors, vocabulary
@@ -14,14 +13,16 @@ SETS = [np.arange(start, start + 20, dtype=np.int32) for start in (0, 20, 40)]
 @pytest.fixture
 def namer_for(imagined):
     """Each of the three sets is given by one text, or by several that its images take in turn."""
-    cache = Cache()
 
     def spread(groups):
         groups = [[each] if isinstance(each, str) else each for each in groups]
         return [texts[n % len(texts)] for texts in groups for n in range(20)]
 
-    yield lambda captions=(), shown=(): Namer(imagined(spread(shown), spread(captions)), cache)
-    cache.close()
+    def make(captions=(), shown=()):
+        analysis = imagined(spread(shown), spread(captions))
+        return Namer(analysis, analysis.store.cache)
+
+    return make
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import pytest
 from PIL import Image
 
 from msnn_gui.clustering.view import View
-from msnn_gui.collection.cache import Cache
 from msnn_gui.errors import UserError
 from msnn_gui.explore.names import Namer
 from msnn_gui.explore.odd_captions import odd_captions
@@ -68,6 +67,16 @@ def test_results_end_where_relevance_does(imagined):
     assert (len(absent.images), len(absent.best(10)), len(absent.best(99))) == (0, 10, 24)
 
 
+def test_a_broad_word_finds_its_kinds(imagined):
+    assert set(Searcher(imagined(SHOWN)).text("bird", Progress()).best(6)) == set(range(12, 18))
+
+
+def test_the_pictures_are_not_asked_about_a_file_name(imagined):
+    analysis = imagined(SHOWN)
+    analysis.query = lambda *_, **__: pytest.fail("a file's name was taken for a description")
+    assert (found(analysis, "17.jpg"), found(analysis, "IMG_0042"), found(analysis, "1943")) == ([17], [], [])
+
+
 def test_picture_and_caption_make_one_ranking(imagined):
     analysis = imagined(["tulip", "tulip", "car", "car"], ["Carolina", "Seen from the car", "", "Our car"])
     assert found(analysis, "car") == [3, 2, 1]
@@ -110,9 +119,8 @@ def test_a_caption_that_misses_its_own_picture_is_odd_though_its_lookalikes_shar
     analysis = imagined(["bus"] * 6 + ["owl"] * 6 + ["tulip"] * 6, ["bus"] * 6 + ["owl"] * 12)
     analysis.sources = ("words", "concept")
     analysis.neighbours = lambda _: np.arange(18)[:, None] // 6 * 6 + (np.arange(18)[:, None] + np.arange(6)) % 6
-    cache = Cache()
-    assert {images[0] for images in odd_captions(analysis, Progress(), cache)} == set(range(12, 18))
-    cache.close()
+    odd = odd_captions(analysis, Progress(), analysis.store.cache)
+    assert {images[0] for images in odd} == set(range(12, 18))
 
 
 def test_the_model_finds_pictures_in_three_languages_and_names_them(tmp_path):

@@ -1,6 +1,7 @@
 """How well each word of the vocabulary fits each picture."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -44,6 +45,10 @@ class PictureWords:
         self.usual = broad.mean(axis=0)  # each word's share of all the pictures
         self._packed = csr_array((broad.data + np.complex64(1j), broad.indices, broad.indptr), shape)
 
+    def share_of(self, word: int) -> Floats:
+        """For each picture, the share of a word and its narrower ones."""
+        return self._packed[:, [word]].toarray().ravel().real
+
     def shares(self, sets: Sequence[Indices]) -> list[Shares]:
         members, owners = flatten([sample(members) for members in sets])
         weights = (1 / np.bincount(owners)[owners]).astype(np.float32)
@@ -79,8 +84,9 @@ def described_by(analysis: "Analysis") -> str | None:
     return next((name for name in analysis.sources if {PIXELS, TEXT} <= set(describe(name).asked_by)), None)
 
 
+@lru_cache(maxsize=1)
 def picture_words(analysis: "Analysis", cache: Cache) -> PictureWords | None:
-    """Each picture is compared with the vocabulary once, and that is cached."""
+    """Names and search share this. Each picture is compared with the vocabulary once, and that is cached."""
     if not (source := described_by(analysis)):
         return None
     rows = analysis.view(source).rows
