@@ -12,7 +12,7 @@ from msnn_gui.explore.naming import from_captions, from_pictures
 from msnn_gui.explore.naming.caption_words import Term, caption_words, sample
 from msnn_gui.explore.naming.from_colours import ColourNames
 from msnn_gui.explore.naming.picture_words import Shares, picture_words
-from msnn_gui.sources.catalogue import describe
+from msnn_gui.sources.catalogue import PIXELS, describe
 from msnn_gui.sources.terms import key_of, words
 
 if TYPE_CHECKING:
@@ -92,7 +92,8 @@ class Namer:
 
     @cached_property
     def _colours(self) -> ColourNames | None:
-        names = [name for name in self._analysis.sources if describe(name).modality == "colour"]
+        sources = map(describe, self._analysis.sources)
+        names = [source.name for source in sources if source.modality == "colour" and PIXELS in source.asked_by]
         return ColourNames(self._analysis, names[0]) if names else None
 
     def _options(self, sets: Sequence[Indices]) -> list[_Options]:

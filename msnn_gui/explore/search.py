@@ -241,7 +241,7 @@ class Searcher:
 
 def is_named(name: str, query: str) -> bool:
     """Whether a name has all the words of a query, of which the last may be unfinished."""
-    keys, asked = list(map(key_of, terms, words(name))), list(map(key_of, _asked(query[:LONGEST_QUERY])))
+    keys, asked = list(map(key_of, words(name))), list(map(key_of, _asked(query[:LONGEST_QUERY])))
     return bool(asked) and set(asked[:-1]) <= set(keys) and any(key.startswith(asked[-1]) for key in keys)
 
 

@@ -36,7 +36,8 @@ class ColourNames:
         levels = (42, 128, 213)
         swatches = [Image.new("HSV", (8, 8), hsv).convert("RGB") for hsv in product(range(10, 256, 21), levels, levels)]
         pixels = [np.asarray(swatch) for swatch in swatches]
-        self._swatches = np.vstack([analysis.query(source, pixels=each).rows for each in pixels])
+        views = (analysis.query(source, pixels=each) for each in pixels)
+        self._swatches = np.vstack([view.rows for view in views if view is not None])
         named = [_NAMES.get(colour, f"shades of {colour}") for colour in COLOURS]
         self._names = sorted(set(named))
         self._owners = np.array([colour_shares(each) for each in pixels]) @ np.equal.outer(named, self._names)

@@ -35,7 +35,7 @@ def subjects(shares: Shares, usual: np.ndarray) -> list[int]:
             narrower.setdefault(words[word].broader, []).append(word)
 
     def narrowed(word: int) -> list[int]:
-        first, second, *_ = *narrower.get(word, ()), -1, -1
+        first, second, *_ = *narrower.get(word, []), -1, -1
         # A word that fits nearly every picture a little is the model's doubt. One that fits a few well is a mixture.
         is_doubt = first in shares.throughout and shares[first] >= LEAD * shares.get(second, 0)
         if shares.get(first, 0) >= max((DOUBTED if is_doubt else NARROWER) * shares[word], NARROWEST):
@@ -52,7 +52,7 @@ def subjects(shares: Shares, usual: np.ndarray) -> list[int]:
         telling = (word for word, share in shares.items() if share >= max(ALONE, usual[word] + CONTRAST))
         return [word for word in telling if words[word].facet in facets and words[word].plural != "photos of {}"][:1]
 
-    first, second, *_ = *narrower.get(-1, ()), -1, -1
+    first, second, *_ = *narrower.get(-1, []), -1, -1
     if shares.get(first, 0) >= BROAD:
         found = narrowed(first)
     elif shares.get(second, 0) >= PAIR:
