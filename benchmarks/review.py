@@ -36,7 +36,7 @@ from msnn_gui.workspace.review.decisions import Review
 from msnn_gui.workspace.review.page import save_page
 
 LABELLED = ("caltech_a", "corel1000", "grocery", "trash", "coffee_leaves", "sketches", "textures")
-UNSEEN = ("corel1000", "trash", "textures", "msrc_v2", "one_offs", "fruit_watercolours")  # in fitting the variants
+PLANTED = ("msrc_v2", "trash", "one_offs", "corel1000", "textures", "fruit_watercolours")
 EVERY = (*LABELLED, "pascal_sentences", "msrc_v2", "one_offs", "fruit_watercolours", "archive", "corel5k")
 HISTOGRAMS = ("hsv", "rgb", "hough", "edges", "fourier")
 FAULTS = ("dark", "light", "blurry", "low_information", "odd_size")  # CleanVision's
@@ -98,7 +98,7 @@ def labels(options):
 
 
 def planted(options):
-    files = [path for name in options.sets or UNSEEN for path in sorted((options.data / name / "images").iterdir())]
+    files = [path for name in options.sets or PLANTED for path in sorted((options.data / name / "images").iterdir())]
     truth = plant(files, options.keep, options.each)
     collection = open_collection(options.keep / "repeats", shared_cache(), QUIET)
     names, found = [picture.file for picture in collection.pictures], {}

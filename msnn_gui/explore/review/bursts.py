@@ -18,7 +18,7 @@ LONGEST_PAUSE = 5  # seconds between two frames
 REACH = 3  # later frames that each is compared with, so that a spoilt one does not break the burst
 MOST_AT_ONCE = 40  # frames; a time that more share was stamped on them afterwards
 LEAST_FIT = 0.7  # of two sketches
-LEAST_COSINE = 0.85  # or of two embeddings
+LEAST_COSINES = 0.75, 0.9  # or of two embeddings, after a second and after the longest pause
 JUDGED_SIDE = 1024  # shake that spoils a frame does not show in its thumbnail
 MERITS = "frame-merit-1"
 

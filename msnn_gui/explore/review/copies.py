@@ -28,7 +28,7 @@ Pixels = NDArray[np.uint8]
 COMPARED_SIDE = 2560  # where one changed letter of a screenshot or a scanned page still shows
 SKETCH_DIFFERENCE = 9  # root mean square, out of 255, for two files to be worth opening
 UNKNOWN_STEP = 14  # stands in for the quantiser of a lossy format other than JPEG
-VERDICTS = "copies-3"
+VERDICTS = "copies-4"
 CALLED_A_COPY = re.compile(r"\b(copy|copies|copie|copia|kopie|backups?|duplicates?)\b|\(\d\)\.\w+$", re.IGNORECASE)
 EDITORS = re.compile(r"photoshop|lightroom|gimp|darktable|therapee|affinity|snapseed|picasa|capture one", re.IGNORECASE)
 
@@ -109,7 +109,8 @@ def _confirmed(
         if any(a and b and a != b for a, b in zip(one.taken, two.taken, strict=True)):  # two frames from a tripod
             return False
         resized = pictures[keeper].width != pictures[other].width
-        return _agree(one.pixels, two.pixels, max(one.step, two.step), resized)
+        step = one.step if one.step == two.step else one.step + two.step  # rounding twice alike loses no more
+        return _agree(one.pixels, two.pixels, min(step, 1.5 * max(one.step, two.step)), resized)
 
     def merit(image: int) -> tuple[int, int]:
         return pictures[image].width * pictures[image].height, file.size if (file := read(image)) else 0

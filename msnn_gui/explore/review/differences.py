@@ -50,15 +50,16 @@ def difference(outer: Pixels, inner: Pixels, warp: np.ndarray) -> Difference | N
     if aligned is None:
         return None
     first, second, shared, warp = aligned
-    greys, drawn = [_grey(first), _grey(second)], _is_drawn(first) and _is_drawn(second)
-    if blur := _blur_between(greys[0], greys[1], shared):
-        greys[blur < 0] = np.asarray(cv2.GaussianBlur(greys[blur < 0], (0, 0), abs(blur)))
+    both, drawn = [first.astype(np.float32), second.astype(np.float32)], _is_drawn(first) and _is_drawn(second)
+    if blur := _blur_between(_grey(first), _grey(second), shared):
+        both[blur < 0] = np.asarray(cv2.GaussianBlur(both[blur < 0], (0, 0), abs(blur)))
+    greys = [_grey(each) for each in both]
     fine = max(0.8, abs(blur) / 2)
     found = _agreement(detail(greys[0], fine, 2.5 * fine), detail(greys[1], fine, 2.5 * fine), shared, drawn)
     if found is None:
         return None
 
-    changes = [*_framing(outer, inner, warp, drawn), *_toning(first, second, shared, found.gain)]
+    changes = [*_framing(outer, inner, warp, drawn), *_toning(both, shared, found.gain)]
     if blur:
         changes.append(("blurred", "sharper") if blur > 0 else ("sharper", "blurred"))
     if found.mark:
@@ -67,8 +68,6 @@ def difference(outer: Pixels, inner: Pixels, warp: np.ndarray) -> Difference | N
         return None
     elif found.unexplained > 0.03 and not changes:
         changes.append(("retouched", "retouched"))
-    if len(changes) > 1 and _is_regular(greys[1]):
-        return None
     beyond = [np.abs((each @ CORNERS)[:2] - 0.5).max() - 0.5 for each in (warp, np.linalg.inv(warp))]
     return Difference(
         tuple(change for change, _ in changes),
@@ -175,10 +174,10 @@ def _framing(outer: Pixels, inner: Pixels, warp: np.ndarray, drawn: bool) -> lis
     return changes
 
 
-def _toning(first: Pixels, second: Pixels, shared: Floats, gain: float) -> list[tuple[str, str]]:
+def _toning(both: list[Floats], shared: Floats, gain: float) -> list[tuple[str, str]]:
     whole = _cells(shared) > 0.99
-    a, b = (_cells(cv2.cvtColor(each, cv2.COLOR_RGB2YCrCb).astype(np.float32))[whole] for each in (first, second))
-    colour = [np.abs(each[:, 1:] - 128).mean() for each in (a, b)]
+    a, b = (cv2.cvtColor(_cells(each), cv2.COLOR_RGB2YCrCb)[whole] for each in both)
+    colour = [np.abs(each[:, 1:] - 0.5).mean() for each in (a, b)]
     if min(colour) < 0.7 and max(colour) > 1.5:
         return [("greyscale", "in colour") if colour[1] < colour[0] else ("in colour", "greyscale")]
     if abs(rise := np.median(b[:, 0] - a[:, 0])) > 4:
@@ -192,15 +191,6 @@ def _is_drawn(pixels: Pixels) -> bool:
     return bool(np.mean(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2))) <= 0) > 0.45)
 
 
-def _is_regular(grey: Floats) -> bool:
-    """Any two chequerboards are alike, given a crop and a change of tone."""
-    power = (
-        np.sort(np.abs(np.fft.rfft2(detail(cv2.resize(grey, (96, 96), interpolation=cv2.INTER_AREA), 0.8, 2))), None)
-        ** 2
-    )
-    return bool(power[-24:].sum() > 0.5 * power.sum())
-
-
 def _cells(values: np.ndarray) -> np.ndarray:
     across, down = values.shape[1] // CELL, values.shape[0] // CELL
     top, left = values.shape[0] % CELL // 2, values.shape[1] % CELL // 2
@@ -208,7 +198,7 @@ def _cells(values: np.ndarray) -> np.ndarray:
     return cv2.resize(inside, (across, down), interpolation=cv2.INTER_AREA)
 
 
-def _grey(pixels: Pixels) -> Floats:
+def _grey(pixels: np.ndarray) -> Floats:
     return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
 
 

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 # Sources that propose pairs, each with its least cosine. The first that is ready is used.
 PROPOSERS = {"subject": 0.4, "concept": 0.7, "hsv": None}
 PROPOSED = 3  # for each image
-KIND = "repeats-4"
+KIND = "repeats-5"
 LEAST_CLOSENESS = 0.91  # of two sketches, for their thumbnails to be compared
 
 
@@ -101,7 +101,7 @@ def _search(
     with threadpool_limits(1, user_api="blas"):
         placements = place(sketches["grey"], pairs, progress)
         judge.compare(each for each in placements if each.closeness >= LEAST_CLOSENESS)
-        frames, apart = _bursts(collection, judge, times, _alike(successive, placements, analysis))
+        frames, apart = _bursts(collection, judge, times, _alike(successive, times, placements, analysis))
         variants, changes = _variants(collection, judge, frames, apart)
     frames = list(
         parallel_map(lambda each: bursts.best_first(collection, each, cache), frames, progress, "Ranking bursts")
@@ -161,13 +161,16 @@ def _by_source(analysis: "Analysis | None", keepers: Indices) -> Pairs:
     return pairs if least is None else pairs[cosines(analysis.view(name), pairs) >= least]
 
 
-def _alike(successive: Pairs, placements: list[Placement], analysis: "Analysis | None") -> list[tuple[int, int]]:
+def _alike(
+    successive: Pairs, times: np.ndarray, placements: list[Placement], analysis: "Analysis | None"
+) -> list[tuple[int, int]]:
     """Those of the pairs taken moments apart that line up, or that show the same subject however it moved."""
-    fitting = [each for each in placements if each.fit >= bursts.LEAST_FIT]
-    lined_up = {tuple(sorted(each[:2])) for each in fitting if np.abs(each.warp - np.eye(3)).max() < 0.35}
+    lined_up = {tuple(sorted(each[:2])) for each in placements if each.fit >= bursts.LEAST_FIT}
     same_subject = np.zeros(len(successive), bool)
     if analysis and "subject" in analysis.sources and len(successive):
-        same_subject = cosines(analysis.view("subject"), successive) >= bursts.LEAST_COSINE
+        pauses = np.abs(np.diff(times[successive]))[:, 0]
+        least = np.interp(pauses, (1, bursts.LONGEST_PAUSE), bursts.LEAST_COSINES)
+        same_subject = cosines(analysis.view("subject"), successive) >= least
     pairs = map(tuple, successive.tolist())
     return [pair for pair, same in zip(pairs, same_subject, strict=True) if same or pair in lined_up]
 
@@ -193,6 +196,8 @@ def _bursts(
     timed, proofs = [], {image for pair in apart for image in pair}
     for pair in alike:
         found = confirmed.get(pair) or confirmed.get(pair[::-1])
+        if found and found.same and REFRAMINGS & {*found.inner_changes, *found.outer_changes}:
+            continue
         if times[pair[0]] != times[pair[1]] or not found:
             proofs.update(pair)
             timed.append(pair)

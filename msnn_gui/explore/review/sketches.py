@@ -49,7 +49,7 @@ def sketch_all(collection: Collection, cache: Cache, progress: Progress) -> Sket
         return chain.from_iterable(parallel_map(lambda batch: [*map(draw, batch)], batches, progress))
 
     digests = [picture.digest for picture in pictures]
-    stored = cache.computed(f"sketch-6 of {KIND}", digests, draw_all, progress, "Checking the pictures")
+    stored = cache.computed(f"sketch-7 of {KIND}", digests, draw_all, progress, "Checking the pictures")
     records = (record or draw(image) or bytes(SKETCH.itemsize) for image, record in enumerate(chain(*stored)))
     return np.frombuffer(b"".join(records), SKETCH)
 
@@ -61,7 +61,7 @@ def sketch(thumbnail: bytes) -> Sketches:
     record["grey"] = cv2.resize(grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
     record["levels"] = np.searchsorted(counts.cumsum(), grey.size * np.array([0.001, 0.99, 0.999]))
     record["sharpness"], record["readable"] = sharpness(grey), True
-    if counts[255] > 0.06 * grey.size:
+    if counts[255] > 0.03 * grey.size:
         white = grey >= 248
         flat = (grey[1:, 1:] == grey[:-1, 1:]) & (grey[1:, 1:] == grey[1:, :-1]) & ~white[1:, 1:]
         unclipped = cv2.inRange(decoded(thumbnail), np.zeros(3), np.full(3, 249.0))
