@@ -76,3 +76,27 @@ def torch_embeddings(files):
     batches = (np.stack([prepared(file) for file in files[start : start + 16]]) for start in range(0, len(files), 16))
     with torch.inference_mode():
         return np.concatenate([model(torch.from_numpy(batch)).pooler_output.numpy() for batch in batches])
+
+
+def torch_siglip(precision):
+    """A function that embeds files with SigLIP 2's image encoder through transformers, at 224 px, on every core."""
+    import torch
+    from PIL import Image
+    from transformers import SiglipVisionModel
+
+    from msnn_gui.models.weights import MODELS
+
+    weights, dtype = MODELS["concept"], getattr(torch, precision)
+    model = SiglipVisionModel.from_pretrained(weights.repository, revision=weights.revision, dtype=dtype).eval()
+
+    def prepared(file):
+        with Image.open(file) as image:
+            image.draft("RGB", (224, 224))
+            return np.asarray(image.convert("RGB").resize((224, 224))).transpose(2, 0, 1) / 127.5 - 1
+
+    @torch.inference_mode()
+    def embed(files):
+        batches = (np.stack([*map(prepared, files[start : start + 16])]) for start in range(0, len(files), 16))
+        return np.concatenate([model(torch.tensor(batch, dtype=dtype)).pooler_output.float() for batch in batches])
+
+    return embed

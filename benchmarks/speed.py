@@ -12,6 +12,7 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
@@ -24,7 +25,7 @@ from benchmarks.suite import ari, table, thirteen_cases
 from benchmarks.unfamiliar import fashion_pixels
 from msnn_gui import MultiSourceSNN
 from msnn_gui.clustering.neighbours import search as neighbours
-from msnn_gui.sources.catalogue import describe
+from msnn_gui.pipeline.scoring import hints_for
 
 MOST_EMBEDDED = 10_000  # images; above it, generated vectors stand in for the two learned sources
 QUICK_SOURCES = "hsv,rgb,hough,edges,fourier,words"
@@ -41,13 +42,14 @@ def seconds(work, repeats=1):
 
 
 def process(*arguments, cache=None):
-    """Seconds, peak gigabytes and output of a Python process."""
+    """Seconds, peak gigabytes and output of a Python process, together with its worker."""
     environment = os.environ | ({"MSNN_CACHE_DIR": str(cache)} if cache else {})
     start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as output:
         child = psutil.Popen([sys.executable, *map(str, arguments)], env=environment, stdout=output, stderr=output)
         while child.poll() is None:
-            peak = max(peak, child.memory_info().rss)
+            with suppress(psutil.Error):
+                peak = max(peak, sum(one.memory_info().rss for one in (child, *child.children())))
             time.sleep(0.02)
         output.seek(0)
         text = output.read()
@@ -130,7 +132,7 @@ def recall_rows(data):
             for view, truth, found in zip(views.values(), exact, quick, strict=True)
             if not view.is_sparse
         ]
-        priors = [describe(source).prior for source in views]
+        priors = [hints_for(source).weight for source in views]
         model = MultiSourceSNN(metric="precomputed_neighbors", source_weights=priors)
         scores = [f"{ari(labels, model.fit_predict(lists)):.3f}" for lists in (exact, quick)]
         # How much ARI moves by luck alone.

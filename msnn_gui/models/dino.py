@@ -2,7 +2,6 @@
 
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -79,12 +78,3 @@ def _network(graph: Graph, tensors: Tensors) -> str:
     first = tensors["embeddings.cls_token"] + tensors["embeddings.position_embeddings"][:, :1]
     x = graph.add("Concat", first, graph.add("Add", x, graph.input("positions")), axis=1)
     return norm(graph, encoder(graph, x, layers, HEADS, "com.microsoft.Gelu"), *tensors.pair("layernorm"))
-
-
-def load_dino(progress: Any) -> Any:
-    from types import SimpleNamespace
-
-    from msnn_gui.models.inference import encode_patches, locate
-
-    locate("subject", progress)
-    return SimpleNamespace(encode=lambda pixels: encode_patches([pixels], progress)[0])

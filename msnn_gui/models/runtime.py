@@ -180,12 +180,3 @@ def _onnxruntime() -> Any:
 
     onnxruntime.disable_telemetry_events()
     return onnxruntime
-
-
-def load_once(*_: Any) -> Any:
-    from msnn_gui.models.weights import Unavailable
-
-    raise Unavailable("ResNet-50 is no longer used")
-
-
-read_tensors = standardised = load_once

@@ -22,13 +22,6 @@ ACTIVATION = "com.microsoft.FastGelu"
 LOGIT_SCALE = 112.67
 LOGIT_BIAS = -16.77
 
-BACKGROUND_FILE = Path(__file__).with_name("siglip_background.npy")  # from scripts/make_background.py
-
-
-def background() -> Floats:
-    """The mean vector of unrelated pictures. Less this, unrelated pictures have a cosine near 0."""
-    return np.load(BACKGROUND_FILE)
-
 
 class ImageEncoder:
     def __init__(self, weights: Path, tokenizer: Path) -> None:

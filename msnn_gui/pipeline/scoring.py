@@ -15,7 +15,7 @@ from msnn_gui.clustering.result import Indices, Scored
 from msnn_gui.clustering.subset import Subset
 from msnn_gui.collection.cache import Cache
 from msnn_gui.errors import UserError
-from msnn_gui.pipeline.analysis import SourceStore
+from msnn_gui.pipeline.store import SourceStore
 from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, describe
 from msnn_gui.sources.extractor import fingerprint

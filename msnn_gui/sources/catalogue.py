@@ -20,7 +20,6 @@ class Source:
     title: str
     modality: str
     description: str
-    prior: float = 1.0  # its weight in the refined method, before the collection itself is heard
     default: bool = True
     asked_by: tuple[str, ...] = (PIXELS,)  # what from outside the collection it can be compared with
 
@@ -46,16 +45,25 @@ def add(source: Source, colours: tuple[str, str] = ("#555d6e", "#b4bccc")) -> No
     MODALITIES.setdefault(source.modality, Modality(source.modality.capitalize(), *colours))
 
 
-add(Source("hsv", "Hues", "colour", "How much of each hue, saturation and brightness (HSV histogram)", 0.25))
-add(Source("rgb", "Colour patches", "colour", "Colours, weighted by how they stand out (weighted RGB histogram)", 0.25))
-add(Source("hough", "Lines", "shape", "The direction and position of edges (Hough histogram)", 0.12))
-add(Source("edges", "Edges", "shape", "The direction of edges (edge orientation histogram)", 0.12))
-add(Source("fourier", "Texture", "texture", "Fine and coarse detail, by direction (Fourier histogram)", 0.12))
-add(Source("words", "Words", "text", "The words that captions share (TF-IDF)", 1.3, asked_by=(TEXT,)))
-add(Source("meaning", "Meaning", "text", "What the captions mean (sentence embedding)", 1.3, asked_by=(TEXT,)))
+add(Source("hsv", "Hues", "colour", "How much of each hue, saturation and brightness (HSV histogram)"))
+add(Source("rgb", "Colour patches", "colour", "Colours, weighted by how they stand out (weighted RGB histogram)"))
+add(Source("hough", "Lines", "shape", "The direction and position of edges (Hough histogram)"))
+add(Source("edges", "Edges", "shape", "The direction of edges (edge orientation histogram)"))
+add(Source("fourier", "Texture", "texture", "Fine and coarse detail, by direction (Fourier histogram)"))
+add(Source("words", "Words", "text", "The words that captions share (TF-IDF)", asked_by=(TEXT,)))
+add(Source("meaning", "Meaning", "text", "What the captions mean (sentence embedding)", asked_by=(TEXT,)))
 add(Source("subject", "Subject", "subject", "What the picture shows (DINOv2 embedding)"))
 add(Source("concept", "Concept", "subject", "What the picture would be called (SigLIP 2)", asked_by=(PIXELS, TEXT)))
-add(Source("regions", "Regions", "regions", "Its parts, and what they go with (Random Indexing)", 0.3, False, ()))
+add(
+    Source(
+        "regions",
+        "Regions",
+        "regions",
+        "Its parts, and what they go with (Random Indexing)",
+        default=False,
+        asked_by=(),
+    )
+)
 add(Source("time", "Time", "time", "When it was taken", default=False, asked_by=()))
 add(Source("place", "Place", "place", "Where it was taken", default=False, asked_by=()))
 

@@ -25,7 +25,7 @@ def extractor_of(name: str) -> "Extractor":
     """A source's module defines `EXTRACTOR`, or for names such as "field:price" a function `extractor("price")`."""
     module_name, _, argument = name.partition(":")
     module = import_module(f"msnn_gui.sources.{module_name}")
-    return module.extractor(argument) if argument else getattr(module, "EXTRACTOR", None) or module.MEASURE
+    return module.extractor(argument) if argument else module.EXTRACTOR
 
 
 def fingerprint(parts: Iterable[str]) -> str:
