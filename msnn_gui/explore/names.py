@@ -38,7 +38,7 @@ class Namer:
         self._analysis = analysis
         self._captions = caption_words(analysis.collection)
         self._pictures = picture_words(analysis, cache)
-        self._known: dict[bytes, _Options] = {}
+        self._known: dict[tuple[int, bytes], _Options] = {}
 
     def __call__(
         self, sets: Sequence[Indices], taken: Sequence[str] = (), sources: Sequence[Sequence[str]] | None = None
@@ -47,7 +47,7 @@ class Namer:
 
         `sources` has the names of those that hold each set together. Earlier sets get the shorter names.
         """
-        holders: dict[frozenset[str], Shares] = {_gist(name): Shares() for name in taken}
+        holders = dict.fromkeys(map(_gist, taken), Shares())
         repeats: dict[str, int] = {}
         names = []
         for members, options, held_by in zip(sets, self._options(sets), sources or [()] * len(sets), strict=True):
@@ -98,7 +98,7 @@ class Namer:
 
     def _options(self, sets: Sequence[Indices]) -> list[_Options]:
         known = self._known = self._known if len(self._known) < REMEMBERED else {}
-        keys = [sample(members).tobytes() for members in sets]
+        keys = [(len(members), sample(members).tobytes()) for members in sets]
         new = {key: members for key, members in zip(keys, sets, strict=True) if key not in known}
         if new:
             unknown = list(new.values())

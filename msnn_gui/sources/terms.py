@@ -7,6 +7,7 @@ import regex
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _WORD = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+|[{_UNSPACED}]+|\p{{So}}", regex.VERSION1)
+_ASCII_WORDS = "".join(letter if letter.isalnum() else " " for letter in map(chr, range(128)))
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]").match
 _IS_IDEOGRAPH = regex.compile(r"\p{Han}").match
 _CHARACTERS = regex.compile(r"\X").findall
@@ -27,6 +28,8 @@ _SINGULARS = {
 
 def words(text: str) -> list[str]:
     """The words as they are written. A script without spaces gives each pair of characters, and each ideograph."""
+    if text.isascii():  # several times as fast
+        return text.translate(_ASCII_WORDS).split()
     found = []
     for word in _WORD.findall(unicodedata.normalize("NFKC", text)):
         if word.isascii() or not _IS_UNSPACED(word):
@@ -42,7 +45,8 @@ def words(text: str) -> list[str]:
 def key_of(word: str) -> str:
     """The same for a word in either case, with or without its Latin accents and its English plural."""
     word = word.casefold()
-    return _stem(_SINGULARS.get(word) or regex.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))
+    plain = word if word.isascii() else regex.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+    return _stem(_SINGULARS.get(plain, plain))
 
 
 def _stem(word: str) -> str:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,20 +22,22 @@ class CaptionIndex:
     """Which captions have which words. Forms of a word that have the same key share a column."""
 
     def __init__(self, captions: Sequence[str]) -> None:
-        numbers: dict[str, int] = defaultdict(lambda: len(numbers))
-        rows = {caption: [numbers[word] for word in words(caption)] for caption in dict.fromkeys(captions)}
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        rows = {caption: list(map(numbers.__getitem__, words(caption))) for caption in dict.fromkeys(captions)}
         numbered = np.fromiter(chain.from_iterable(map(rows.__getitem__, captions)), np.int32)
-        self.keys = sorted(set(map(key_of, numbers)))
+        keys = list(map(key_of, numbers))
+        self.keys = sorted(set(keys))
         self.columns = {key: column for column, key in enumerate(self.keys)}
+        columns = list(map(self.columns.__getitem__, keys))
         # All the captions' words end to end: the column of each, and its image.
-        self.stream = np.array([self.columns[key_of(word)] for word in numbers], np.int32)[numbered]
+        self.stream = np.array(columns, np.int32)[numbered]
         self.images = np.repeat(np.arange(len(captions), dtype=np.int32), [len(rows[each]) for each in captions])
         shape = len(captions), max(len(self.keys), 1)
         self.counts = csr_array((np.ones(len(numbered), np.float32), (self.images, self.stream)), shape)
 
         self.forms = [""] * shape[1]  # the commonest way to write each; with a capital only if it always has one
-        for _, word in sorted(zip(np.bincount(numbered).tolist(), numbers, strict=True)):
-            self.forms[self.columns[key_of(word)]] = word.lower() if word.lower() in numbers else word
+        for _, word, column in sorted(zip(np.bincount(numbered).tolist(), numbers, columns, strict=True)):
+            self.forms[column] = word.lower() if word.lower() in numbers else word
         self._postings = self.counts.tocsc()
         self.frequencies = np.diff(self._postings.indptr)  # how many captions have each
         self.captioned = np.diff(self.counts.indptr) > 0
@@ -55,7 +57,7 @@ class CaptionIndex:
         values = ((1 + np.log(counts.data)) * rarity[counts.indices]).astype(np.float32)
         return csr_array((values, counts.indices, counts.indptr), counts.shape)
 
-    def count(self, text: str) -> csr_array:
+    def counted(self, text: str) -> csr_array:
         known = np.array([self.columns[term] for term in terms(text) if term in self.columns], np.intp)
         return csr_array(np.bincount(known, minlength=self.counts.shape[1])[None])
 
@@ -79,7 +81,7 @@ class Words(Extractor):
 
     def query(self, collection: Collection, progress: Progress, pixels: Pixels | None, text: str) -> View | None:
         index = index_of(collection)
-        return View(index.weights(index.count(text)), "cosine") if text else None
+        return View(index.weights(index.counted(text)), "cosine") if text else None
 
 
 EXTRACTOR = Words("words", 2)

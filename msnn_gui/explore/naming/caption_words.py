@@ -19,6 +19,8 @@ SAMPLE = 48  # members that stand for a cluster
 LEAST_SHARE = 0.2  # of a cluster's captions, for a word to describe it
 LEAST_LIFT = 1.25  # how much commoner than among all images the word must be there
 LEAST_SIGNIFICANCE = 3.0  # and by how many standard deviations
+# Every credit has a colon or one of these, which spares most captions the slow search.
+_CREDIT_WORDS = "© c copyright rights rechte droits courtesy under cc by von par por credit".split()  # noqa: SIM905
 _CREDIT = re.compile(
     r"(?:©|\(c\)|\b(?:copyright|all rights reserved|alle rechte|tous droits|courtesy of|licen[cs]ed? under|cc[ -]by)\b"
     r"|\b(?:photo|foto|image|picture)\w* (?:by|von|par|por|credit)\b|\b(?:photo|foto|bild|cr[eé]dit|source)\w* ?:)"
@@ -46,9 +48,12 @@ class CaptionWords:
         self.captioned = index.captioned
         totals = index.counts.sum(axis=0)
         small = small_words(dict(zip(index.keys, totals.tolist(), strict=False)))
-        is_small = np.array([key_of(word) in small for word in index.forms], bool)
+        is_small = np.array([key in small for key in index.keys or [""]], bool)
         telling = np.array(list(map(_is_word, index.forms)), bool) & ~is_small
-        credits = _CREDIT.findall("\n".join(picture.caption for picture in collection.pictures))
+        marked = np.array([":" in picture.caption for picture in collection.pictures], bool)
+        for word in _CREDIT_WORDS:
+            marked[index.having(word)[0]] = True
+        credits = _CREDIT.findall("\n".join(collection.pictures[image].caption for image in np.flatnonzero(marked)))
         for key, count in Counter(map(key_of, words(" ".join(credits)))).items():
             if key in index.columns and 2 * count > totals[index.columns[key]]:
                 telling[index.columns[key]] = False

@@ -89,14 +89,15 @@ def picture_words(analysis: "Analysis", cache: Cache) -> PictureWords | None:
     """Names and search share this. Each picture is compared with the vocabulary once, and that is cached."""
     if not (source := described_by(analysis)):
         return None
-    rows = analysis.view(source).rows
+    view = analysis.view(source)
 
     def compute(images: Sequence[int]) -> Iterator[Floats]:
-        return chain.from_iterable(parallel_map(lambda span: fit(rows[images[slice(*span)]]), spans(len(images), 128)))
+        parts = (np.array(images[start:stop]) for start, stop in spans(len(images), 128))
+        return chain.from_iterable(parallel_map(lambda part: fit(view.take(part).rows), parts))
 
     if source in analysis.estimated:
-        return PictureWords(np.array(list(compute(range(len(rows))))))
+        return PictureWords(np.array(list(compute(range(len(view))))))
     kind = f"picture words/1/{vocabulary().fingerprint}/{analysis.store.extractors[source].kind}"
     digests = [picture.digest for picture in analysis.collection.pictures]
     batches = cache.computed(kind, digests, lambda images: map(np.ndarray.tobytes, compute(images)), Progress(), "")
-    return PictureWords(np.frombuffer(b"".join(chain.from_iterable(batches)), np.float32).reshape(len(rows), -1))
+    return PictureWords(np.frombuffer(b"".join(chain.from_iterable(batches)), np.float32).reshape(len(view), -1))
