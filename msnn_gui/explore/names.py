@@ -18,7 +18,7 @@ from msnn_gui.sources.terms import key_of, words
 if TYPE_CHECKING:
     from msnn_gui.pipeline import Analysis
 
-DESCRIBING = 0.5  # of a cluster's images, for a word of their captions to be a better name than the pictures give
+DESCRIBING = 2 / 3  # of a cluster's images, for a word of their captions to be a better name than the pictures give
 REMEMBERED = 50_000
 
 
@@ -79,10 +79,13 @@ class Namer:
         self, members: Indices, options: _Options, modalities: frozenset[str], holders: dict[frozenset[str], Shares]
     ) -> Iterator[str]:
         is_looks = "colour" in modalities and modalities <= {"colour", "shape", "texture"}
+        name = from_pictures.name_of(options.subjects)
+        if options.worded and _gist(options.worded[0].partition(", ")[0]) == _gist(name):
+            yield name  # they agree, and "Planes" reads better than "Plane, flying"
         if options.describes or modalities == {"text"} or not (options.subjects or is_looks):
             yield from options.worded
         if options.subjects and self._pictures:
-            yield (name := from_pictures.name_of(options.subjects))
+            yield name
             other = holders.get(_gist(name), Shares())
             yield from from_pictures.qualified(options.subjects, options.shares, other, self._pictures.usual)
         elif options.people:

@@ -33,8 +33,9 @@ def namer_for(imagined):
         (["собака", "熊猫", "富士山"], ["Собака", "熊猫", "富士山"]),
         (["Ein Hund und der Hund", "Die Katze ist da, die Katze", "Im Wald"], ["Hund", "Katze, da", "Wald"]),
         (["Sous le pont", "Il y a un chat, un chat", "Près de la mer"], ["Pont", "Chat", "Mer"]),
+        (["Prunus persica", "A hot-dog", "At Key West"], ["Prunus persica", "Hot-dog", "Key West"]),
         (["a van", "a hat", "a pie"], ["Van", "Hat", "Pie"]),
-        (["a plane is an airplane or a plane", "white, white, swan", "black and brown"], ["Plane", "White swan", ""]),
+        (["a plane is an airplane or a plane", "a white swan", "black and brown"], ["Plane", "White swan", ""]),
         ([["in a living room"] * 2 + ["in a room"], "in a field", "in a field"], ["Living room", "Field", "Field 2"]),
     ],
 )
@@ -98,6 +99,11 @@ def test_captions_win_only_where_they_describe_the_group(namer_for):
     namer = namer_for(["Rex", ["Tuesday", "x", "x", "x"], "Rex"], ["beagle", "tulip", "owl"])
     assert namer(SETS) == ["Rex", "Tulips", "Owls"]
     assert namer(SETS[1:2], sources=[["words"]]) == ["Tuesday"]
+
+
+def test_a_word_that_captions_and_pictures_agree_on_stands_alone(namer_for):
+    namer = namer_for(["owl, perched", "Europe, flag", "tulip"], ["owl", "flag", "tulip"])
+    assert namer(SETS) == ["Owls", "Europe, flag", "Tulips"]
 
 
 def test_a_name_does_not_depend_on_what_was_named_before(namer_for):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -57,18 +58,26 @@ class CaptionWords:
         for key, count in Counter(map(key_of, words(" ".join(credits)))).items():
             if key in index.columns and 2 * count > totals[index.columns[key]]:
                 telling[index.columns[key]] = False
-        # In lists of keywords, which have no small words, standing together means nothing.
-        is_prose = 20 * totals[is_small].sum() > totals.sum() or 2 * sum(map(str.isascii, index.keys)) < len(index.keys)
-        self._phrases = _phrases(index.stream, index.images, telling) if is_prose else {}
+        # In lists of keywords, which have no small words, standing together means little.
+        self._usually = 0.4 if 20 * totals[is_small].sum() > totals.sum() else 0.9
+        self._pairs, self._pictures = _pairs(index.stream, index.images, telling), collection.pictures
         self._counts = csr_array(index.counts.multiply(telling[None]))
         self._counts.eliminate_zeros()
         self._rate = totals / max(self.captioned.sum(), 1)
 
-    def is_phrase(self, first: Term, second: Term, size: int) -> bool:
-        """Whether the words stand together in this order, like "polar bear": usually, or in a set of this size."""
-        pair = self._index.columns.get(key_of(first.word)), self._index.columns.get(key_of(second.word))
-        count, is_usual = self._phrases.get(pair, (0, False))
-        return is_usual or count >= 0.8 * size * max(first.inside, second.inside)
+    def phrase(self, first: Term, second: Term, size: int) -> str:
+        """The words as they are written, like "polar bear", if they stand so usually or in a set of this size."""
+        keys = key_of(first.word), key_of(second.word)
+        count, share, image = self._pairs.get(tuple(map(self._index.columns.get, keys)), (0, 0, 0))
+        if share < self._usually and count < 0.8 * size * max(first.inside, second.inside):
+            return ""
+        caption = self._pictures[image].caption
+        for before, after in pairwise(words(caption)):
+            if (key_of(before), key_of(after)) == keys:
+                written = re.search(rf"(?:\b\w+-)?{re.escape(before)}[ -]{re.escape(after)}", caption)
+                if written:  # a capital that the second word lacks only began a sentence
+                    return written[0] if after.istitle() else written[0].lower()
+        return ""
 
     def distinguishing(self, sets: Sequence[Indices], most: int) -> list[list[Term]]:
         """For each set, best first, the words that are common in its captions and clearly rarer elsewhere."""
@@ -128,12 +137,13 @@ def sample(members: Indices) -> Indices:
     return members[:: len(members) // SAMPLE + 1]
 
 
-def _phrases(stream: Indices, images: np.ndarray, telling: np.ndarray) -> dict[tuple, tuple[int, bool]]:
-    """For pairs of words that stand together: how often, and whether the rarer of them usually does."""
-    adjacent = (images[:-1] == images[1:]) & telling[stream[:-1]] & telling[stream[1:]]
-    keys, counts = np.unique((stream[:-1].astype(np.int64) * len(telling) + stream[1:])[adjacent], return_counts=True)
-    first, second = np.divmod(keys, max(len(telling), 1))
-    totals = np.bincount(stream, minlength=len(telling))
-    share = counts / np.minimum(totals[first], totals[second])
-    rows = np.column_stack([first, second, counts, share >= 0.4])[(counts >= 2) & (share >= 0.05)].tolist()
-    return {(before, after): (count, bool(is_usual)) for before, after, count, is_usual in rows}
+def _pairs(stream: Indices, images: Indices, telling: np.ndarray) -> dict[tuple, tuple[int, float, int]]:
+    """For words that stand together: how often, the share of the rarer one's uses, and an image that has them."""
+    places = np.flatnonzero((images[:-1] == images[1:]) & telling[stream[:-1]] & telling[stream[1:]])
+    pairs = stream[places].astype(np.int64) * len(telling) + stream[places + 1]
+    _, examples, counts = np.unique(pairs, return_index=True, return_counts=True)
+    places, totals = places[examples], np.bincount(stream, minlength=len(telling))
+    shares = counts / np.minimum(totals[stream[places]], totals[stream[places + 1]])
+    kept = (counts >= 2) & (shares >= 0.05)
+    columns = (each[kept].tolist() for each in (stream[places], stream[places + 1], counts, shares, images[places]))
+    return {(first, second): (count, share, image) for first, second, count, share, image in zip(*columns, strict=True)}

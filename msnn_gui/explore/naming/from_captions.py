@@ -1,7 +1,6 @@
 """Names made of the words that set some captions apart."""
 
 from functools import cache, lru_cache
-from itertools import permutations
 
 from msnn_gui.explore.colours import COLOURS
 from msnn_gui.explore.naming.caption_words import CaptionWords, Term
@@ -54,10 +53,10 @@ def worded(terms: list[Term], size: int, captions: CaptionWords) -> tuple[list[s
     best, *rest = distinct
     name = best.word
     for term in rest + colours:
-        phrases = [pair for pair in permutations((best, term)) if captions.is_phrase(pair[0], pair[1], size)]
+        phrase = captions.phrase(best, term, size) or captions.phrase(term, best, size)
         is_second = term in rest[:1] and term.weight >= SECOND_WORD * best.weight
-        if phrases and (is_second or term.inside >= PHRASE_SHARE * best.inside):
-            name = " ".join(each.word for each in phrases[0])
+        if phrase and (is_second or term.inside >= PHRASE_SHARE * best.inside):
+            name = phrase
             (rest if term in rest else colours).remove(term)
             break
     else:

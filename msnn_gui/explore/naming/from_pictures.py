@@ -35,12 +35,12 @@ def subjects(shares: Shares, usual: np.ndarray) -> list[int]:
             narrower.setdefault(words[word].broader, []).append(word)
 
     def narrowed(word: int) -> list[int]:
-        first, second, *_ = *narrower.get(word, []), -1, -1
+        first, second, third, *_ = *narrower.get(word, []), -1, -1, -1
         # A word that fits nearly every picture a little is the model's doubt. One that fits a few well is a mixture.
         is_doubt = first in shares.throughout and shares[first] >= LEAD * shares.get(second, 0)
         if shares.get(first, 0) >= max((DOUBTED if is_doubt else NARROWER) * shares[word], NARROWEST):
             return narrowed(first)
-        if shares.get(second, 0) >= PAIR * shares[word] and not is_people(word):
+        if shares.get(second, 0) >= max(PAIR * shares[word], LEAD * shares.get(third, 0)) and not is_people(word):
             return pair(first, second)
         return [word]
 

@@ -12,7 +12,7 @@ above below against inside outside side top between seen shown shows showing tak
 other another each both all no not i my we our you your me us so than then can will what where when how about also just
 like large small big little looking looks sitting sits standing stands holding holds wearing wears riding rides posing
 poses laying lying parked der das dem ein eine einem einer und mit auf le les une des du et sur dans avec el los las
-una del di che uma het een"""
+una del di che uma het een back new old"""
 _BY_LANGUAGE = {
     "German": """der die das den dem des ein eine einen einem einer eines und oder mit auf im in am an von vom vor zu
     zum zur bei beim aus für über unter neben hinter durch ist sind hat haben wird sich es er sie sein seine ihre ihrem
