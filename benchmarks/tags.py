@@ -21,10 +21,9 @@ from msnn_gui.collection.tables.labels import read_labels
 from msnn_gui.project.edits import Edits
 from msnn_gui.project.tags import operations
 from msnn_gui.project.tags.suggestions import Suggester
-from msnn_gui.workspace.terms.tags import QUESTIONS
 
 SETS = "caltech_a,corel1000,grocery,trash,coffee_leaves,sketches,textures,pascal_sentences"
-MOST_ANSWERS = 400
+MOST_ANSWERS, QUESTIONS = 400, 4  # in all, and between fits
 
 
 class Case:
@@ -89,12 +88,12 @@ def answers_needed(case, seed, asking):
         order = np.random.default_rng([seed, 1]).permutation(len(rest)) if order is None else order
         for image in classifier.questions(QUESTIONS) if asking else order[rest[order]][:QUESTIONS]:
             examples[case.truth[image]].append(image)
-    return np.inf
+    return MOST_ANSWERS
 
 
 def questions(case, seeds):
-    needed = [np.median([answers_needed(case, seed, asking) for seed in seeds]) for asking in (True, False)]
-    return [f"{count:.0f}" if np.isfinite(count) else f"over {MOST_ANSWERS}" for count in needed]
+    needed = np.array([[answers_needed(case, seed, asking) for seed in seeds] for asking in (True, False)])
+    return [f"{'over ' * bool(each.max() == MOST_ANSWERS)}{each.mean():.0f}" for each in needed]
 
 
 def speed(count, tags=20):
