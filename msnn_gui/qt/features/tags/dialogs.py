@@ -15,7 +15,7 @@ from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.basic import button, column, counted, explained, label, row
 from msnn_gui.qt.widgets.rows import Rows, rows_view
 
-HOW_TO_TYPE = "A slash nests a tag, as in Animals/Horses. Commas part several."
+HOW_TO_TYPE = "A slash nests a tag, as in Animals/Horses. Commas separate several."
 TITLES = {importing.KEYWORDS: "Keywords in the files", "folder": "Subfolders"}
 
 
