@@ -9,9 +9,15 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from msnn_gui.project.tags import operations as tags
 from msnn_gui.qt import app
+from msnn_gui.workspace.filter import Filter
+from msnn_gui.workspace.terms.fields import Where
+from msnn_gui.workspace.terms.search import Search
 
-MOST_SEGMENTED = 10_000  # images; 100,000 would take most of an hour
+QUERIES = """horse, sunset over water, a red car, snow, people on a beach, tiger, old stone building, flowers,
+a bird in flight, sailing boat, mountain lake, street at night, polar bear, coral reef, train, desert, garden,
+aeroplane, statue, forest""".replace("\n", " ").split(", ")
 
 
 def play(options):
@@ -32,7 +38,7 @@ class Driver(QObject):
         super().__init__()
         sys.excepthook = sys.__excepthook__
         self.window, self.options, self.repeats = window, options, 5 if options.quick else 20
-        self.session, self.session, self.grid = window.session, window.session, window.browser.grid
+        self.session, self.grid = window.session, window.browser.grid
         self.result = {"seconds": defaultdict(list), "stalls": defaultdict(float), "facts": {}}
         self.paints, self.action, self.beat = 0, "", time.perf_counter()
         for widget in (window.welcome, self.grid.viewport()):
@@ -73,28 +79,28 @@ class Driver(QObject):
         self.rest(0.03)  # panels that follow a moment later count towards the stall
 
     def idle(self):
-        session = self.session
-        return not any(job.busy for job in (*session.stages, session.grouper.arranging, session.finder.job))
+        return not self.session.busy
 
     def open_folder(self):
-        folder = self.options.folder.resolve()
-        if self.options.sources:
-            self.session.opener.sources = tuple(self.options.sources.split(","))
-        self.session.preferences.set_vector_files(folder, [path.resolve() for path in self.options.vectors])
-        self.window.files.open(folder, self.options.captions)
+        options, runner = self.options, self.session.runner
+        if options.sources is not None:
+            runner.default_sources = tuple(filter(None, options.sources.split(",")))
+        self.window.files.open(options.folder, options.captions)
+        if options.vectors:
+            self.session.choose(vector_files=tuple(path.resolve() for path in options.vectors))
 
     def start(self):
         pass
 
     def open(self):
         began, cache = time.perf_counter(), "empty cache" if self.options.cold else "cache as found"
-        self.time(f"Open ({cache}): first pictures", self.open_folder, lambda: self.session.listing.sections)
+        self.time(f"Open ({cache}): first pictures", self.open_folder, lambda: self.window.listing.sections)
         self.time(f"Open ({cache}): first clusters", tuple, lambda: self.session.arrangement, began)
         self.time(f"Open ({cache}): every source", tuple, self.idle, began)
 
     def use(self):
         self.time("Reopen, clusters on screen", self.open_folder, self.idle)
-        session, editor, browser = self.session, self.session.editor, self.window.browser
+        session, editor, browser = self.session, self.window.editor, self.window.browser
         groups = session.arrangement.groups
         self.result["facts"] = {"images": len(session.collection.pictures), "clusters": len(groups)}
         self.grid.scroll_to(self.grid.cells.height // 3)
@@ -114,30 +120,32 @@ class Driver(QObject):
             self.time("Select a cluster", lambda group=group: session.reveal_group(group))
             self.time("Select images", lambda group=group: session.select_images(group.members[:5], group=group))
             self.time("Edit (move images)", lambda other=other: editor.move(other), self.idle)
-            self.time("Undo", editor.undo, self.idle)
+            self.time("Undo", session.undo, self.idle)
+            session.select_images(group.members[:50], group=group)
+            self.time("Tag", lambda turn=turn: self.tag(f"Tag {turn}"), self.idle)
+            self.time("Filter by a field", lambda turn=turn: session.add_term(self.some_of(turn)), self.idle)
+            session.set_filter(Filter())
             later = "" if turn else ", the first time"
-            self.time(f"Search{later}", lambda group=group: self.session.finder.search(group.name), self.idle)
+            self.time(f"Search{later}", lambda turn=turn: session.add_term(Search(QUERIES[turn])), self.idle)
             session.select_images(group.members[:1])
             self.time(f"Find similar{later}", self.window.commands.similar.trigger, self.idle)
-            self.session.finder.clear()
-        if not self.options.quick:
-            for title in ("Map", "Overview", "Review"):
-                self.time(
-                    f"Open the {title} tab",
-                    lambda title=title: browser.page(title),
-                    lambda title=title: not browser.pages[title].job.busy,
-                )
-            if len(session.collection.pictures) <= MOST_SEGMENTED:
-                self.use_contexts()
+            session.set_filter(Filter())
+            self.wait(self.idle)
+        for title in self.options.tabs:
+            self.time(f"Open the {title} tab", lambda title=title: browser.page(title), self.all_idle)
 
-    def use_contexts(self):
-        def shown():
-            return state.exhibit and not state.grouping.busy
+    def all_idle(self):
+        from msnn_gui.qt.jobs import Job
 
-        began, state = time.perf_counter(), self.window.browser.page("Contexts").state
-        self.time("Open the Contexts tab", tuple, shown, began)
-        for dimensions in (100, 200, 400, 500, 600):
-            self.time("Contexts: another d", lambda d=dimensions: state.adjust(dimensions=d), shown)
+        return not any(job.busy for job in self.window.findChildren(Job))
+
+    def tag(self, name):
+        self.session.edit("Tag", lambda edits: tags.add(edits, {name: self.session.selection}))
+
+    def some_of(self, turn):
+        fields = self.session.collection.fields
+        name = "creator" if "creator" in fields.names else "format"
+        return Where(f"{name}={fields[name].text(turn)}")
 
     def drag(self, action, slider, handle):
         start = slider.handle_centre(handle).toPoint()
@@ -149,7 +157,7 @@ class Driver(QObject):
             if slider.values == before:  # held up by the other handle
                 self.result["seconds"][action].pop()
         QTest.mouseRelease(slider, Qt.MouseButton.LeftButton, pos=start)
-        self.session.grouper.set_controls(None)
+        self.session.choose(theta=None, k_min=None, k_max=None)
         self.wait(self.idle)
 
     def stop(self):
