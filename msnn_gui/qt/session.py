@@ -97,6 +97,8 @@ class Session(Shown):
         self.runner.advance()
 
     def stop(self) -> None:
+        if self.jobs["matches"].busy:
+            self.set_filter(Filter(self.filter.terms[:-1]))
         self.runner.stop()
         self._update()
 

@@ -1,8 +1,9 @@
 """The tree as people read it: named parents above the clusters, and the kinds within each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
+from typing import cast
 
 import numpy as np
 
@@ -14,18 +15,39 @@ MOST_SIBLINGS = 12
 MOST_WITHOUT_PARENTS = 15  # so few clusters are quicker to read as a plain list
 MOST_KINDS = 6
 SMALLEST_KIND = 3
+MOST_TAKEN = 200  # of the best clusters under some parents, whose names those avoid
+
+
+_Part = tuple[int, list[Group]]  # a node, and the clusters under it
 
 
 @dataclass(frozen=True, eq=False)
 class Heading:
-    """A parent, which has `children`; a cluster, which has `group`; or a kind within a cluster, which has neither."""
+    """A parent, which has `children`; a cluster, which has `group`; or a kind within a cluster, which has neither.
 
-    name: str
-    members: Indices
+    Of a thousand parents only a few are ever looked at, so names and members wait until they are asked for.
+    """
+
     node: int
+    find_name: Callable[[], str]  # "" if there is none
+    stand_in: str
     group: Group | None = None
     children: tuple["Heading", ...] = ()
-    named: bool = True  # false if the name only stands in for one
+    images: Indices | None = None  # of a kind
+
+    @property
+    def name(self) -> str:
+        return self.find_name() or self.stand_in
+
+    @property
+    def named(self) -> bool:
+        return bool(self.find_name())
+
+    @cached_property
+    def members(self) -> Indices:
+        if self.children:
+            return _joined(list(self.groups()))
+        return self.group.members if self.group else cast(Indices, self.images)
 
     def groups(self) -> Iterator[Group]:
         if self.group:
@@ -37,21 +59,21 @@ class Heading:
 class Outline:
     def __init__(self, arrangement: Arrangement, naming: Naming) -> None:
         self._tree, self._naming = arrangement.tree, naming
-        self._taken = [group.name for group in arrangement.groups]
         groups = list(arrangement.groups)
-        used = {source for group in groups for source in group.sources}
+        used = {source for sources in {group.sources for group in groups} for source in sources}
         self._by_events = sorted(used) if used <= {"time", "place"} else []  # then every heading is named like an event
-        nested = self._tree is not None and len(groups) > MOST_WITHOUT_PARENTS
-        self.top = self._headings(self._parts(-1, groups) if nested else [(group.node, [group]) for group in groups])
-
-    @cached_property
-    def groups(self) -> tuple[Group, ...]:
-        """Each parent's clusters together, and otherwise best first."""
-        return tuple(group for heading in self.top for group in heading.groups())
+        self.groups: list[Group] = []  # each parent's clusters together, and otherwise best first
+        self._parent: dict[Heading | int, Heading] = {}  # of a heading, or of a cluster by its id
+        self.top = self._headings(-1, groups, lambda: "")
+        for heading in self.top:
+            heading.find_name()
 
     def parents(self, group: Group) -> tuple[Heading, ...]:
         """From the top down."""
-        return self._parents.get(group.id, ())
+        found: list[Heading] = []
+        while parent := self._parent.get(found[0] if found else group.id):
+            found.insert(0, parent)
+        return tuple(found)
 
     def path(self, group: Group) -> tuple[str, ...]:
         """The names of a cluster's parents, then its own."""
@@ -84,54 +106,59 @@ class Outline:
         sets = [within(node) for node in nodes] if len(nodes) > 1 else []
         names = self._naming(sets, [heading.name], [self._by_events] * len(sets))
         return tuple(
-            Heading(name or f"Kind {number}", members, node, named=bool(name))
+            Heading(node, name.__str__, f"Kind {number}", images=members)
             for number, (name, members, node) in enumerate(zip(names, sets, nodes, strict=False), 1)
         )
 
-    @cached_property
-    def _parents(self) -> dict[int, tuple[Heading, ...]]:
-        found = {}
-        pending: list[tuple[Heading, tuple[Heading, ...]]] = [(heading, ()) for heading in self.top]
-        while pending:
-            heading, above = pending.pop()
-            if heading.group:
-                found[heading.group.id] = above
-            pending += [(child, (*above, heading)) for child in heading.children]
-        return found
-
-    def _parts(self, node: int, groups: list[Group]) -> list[tuple[int, list[Group]]]:
+    def _parts(self, node: int, groups: list[Group]) -> list[_Part]:
         """Share the clusters out among about a dozen branches, by opening the fullest again and again."""
-        assert self._tree
+        if self._tree is None or len(groups) <= MOST_WITHOUT_PARENTS:
+            return [(group.node, [group]) for group in groups]
         parts = _by_child(self._tree, node, groups)
         while True:
             fullest = max(parts, key=lambda part: len(part[1]))
-            opened = _by_child(self._tree, *fullest) if len(fullest[1]) > 1 else []
-            crowded = len(parts) + len(opened) - 1 > MOST_SIBLINGS
-            if not opened or (len(parts) > 1 and (crowded or len(fullest[1]) <= len(groups) / MOST_SIBLINGS + 2)):
-                rank = {group.id: position for position, group in enumerate(groups)}
-                return sorted(parts, key=lambda part: rank[part[1][0].id])
+            if len(parts) > 1 and len(fullest[1]) <= len(groups) / MOST_SIBLINGS + 2:
+                break
+            opened = _by_child(self._tree, *fullest)
+            if len(parts) > 1 and len(parts) + len(opened) - 1 > MOST_SIBLINGS:
+                break
             parts = [part for part in parts if part is not fullest] + opened
+        rank = {group.id: position for position, group in enumerate(groups)}
+        return sorted(parts, key=lambda part: rank[part[1][0].id])
 
-    def _headings(self, parts: list[tuple[int, list[Group]]]) -> tuple[Heading, ...]:
-        sets = [united(*(group.members for group in groups)) for _, groups in parts if len(groups) > 1]
-        names = self._naming(sets, self._taken, [self._by_events] * len(sets)) if sets else []
-        found = iter(zip(names, sets, strict=True))
+    def _headings(self, node: int, groups: list[Group], above: Callable[[], str]) -> tuple[Heading, ...]:
+        parts = self._parts(node, groups)
+
+        @cache
+        def names() -> dict[int, str]:
+            sets = {node: _joined(under) for node, under in parts if len(under) > 1}
+            taken = [above(), *(group.name for group in groups[:MOST_TAKEN])]
+            found = self._naming(list(sets.values()), taken, [self._by_events] * len(sets))
+            return dict(zip(sets, found, strict=True))
+
+        def name_of(node: int) -> str:
+            return names()[node]
+
         headings = []
-        for node, groups in parts:
-            if len(groups) == 1:
-                (group,) = groups
-                headings.append(Heading(group.name, group.members, group.node, group, named=group.named))
+        for node, under in parts:
+            if len(under) == 1:
+                self.groups.append(group := under[0])
+                headings.append(Heading(group.node, (group.name if group.named else "").__str__, group.name, group))
                 continue
-            name, members = next(found)
-            self._taken.append(name)
-            flat = len(groups) <= MOST_WITHOUT_PARENTS
-            children = self._headings([(each.node, [each]) for each in groups] if flat else self._parts(node, groups))
-            stand_in = f"{max(groups, key=lambda group: len(group.members)).name} and others"
-            headings.append(Heading(name or stand_in, members, node, children=children, named=bool(name)))
+            name = partial(name_of, node)
+            largest = max(under, key=lambda group: len(group.members))
+            stand_in = f"{largest.name} and others" if largest.named else f"{len(under):,} clusters"
+            headings.append(parent := Heading(node, name, stand_in, children=self._headings(node, under, name)))
+            self._parent |= {child.group.id if child.group else child: parent for child in parent.children}
         return tuple(headings)
 
 
-def _by_child(tree: Tree, node: int, groups: list[Group]) -> list[tuple[int, list[Group]]]:
+def _joined(groups: list[Group]) -> Indices:
+    members = np.concatenate([group.members for group in groups])
+    return members if np.bincount(members).max() < 2 else united(members)
+
+
+def _by_child(tree: Tree, node: int, groups: list[Group]) -> list[_Part]:
     """The clusters under each of a node's children. One that is under none stands alone."""
     children = tree.children(node)
     places = np.searchsorted(children, [group.node for group in groups], "right") - 1

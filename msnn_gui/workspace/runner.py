@@ -41,7 +41,8 @@ class Runner(Stages):
                 Stage("analysis", self._analysing, steps.analyse),
                 Stage("scored", self._scoring, self._score),
                 Stage("clusters", self._arranging, steps.arrange, quick=True),
-                Stage("matches", self._matching, self._match),
+                Stage("matches", self._matching, self._match, heeds_stop=False),
+                Stage("prepared", self._preparing, steps.prepare, heeds_stop=False),
             ]
         )
         self.request: Request | None = None
@@ -108,11 +109,21 @@ class Runner(Stages):
         values, matches = self.values, self.values.get("matches") if self.filter else None
         result = Result(values["collection"], self.cache, self.project, self._edits, values.get("analysis"))
         if clusters := values.get("clusters"):
-            scored, controls, arrangement, outline = clusters
+            scored, controls, arrangement, outline = (
+                clusters.scored,
+                clusters.controls,
+                clusters.arrangement,
+                clusters.outline,
+            )
             result = replace(result, scores=scored.scores, controls=controls, arrangement=arrangement, outline=outline)
             if result.analysis and not set(scored.scores.sources) <= set(result.analysis.sources):
                 result = replace(result, analysis=scored.analysis)  # the clusters still rest on a dropped source
         return replace(result, matches=matches)
+
+    @property
+    def is_naming(self) -> bool:
+        """Whether some of the clusters on show still wait for their names."""
+        return bool("clusters" in self.values and self.values["clusters"].unnamed)
 
     def open(self, request: Request | None) -> None:
         """Start on another folder, or on none."""
@@ -152,6 +163,8 @@ class Runner(Stages):
                 self.waiting = value
                 return
             self.waiting = None
+        elif name == "prepared" and value is None:
+            return
         super().take(name, value)
 
     def _take_folder(self, opened: Opened) -> None:
@@ -214,8 +227,24 @@ class Runner(Stages):
     def _arranging(self) -> Inputs | None:
         shown: Clusters | None = self.values.get("clusters")
         if controls := self.controls:
-            return self.scored, controls, self._edits, self._ids
-        return (shown.scored, shown.controls, self._edits, self._ids) if shown else None
+            scored = self.scored
+        elif shown:
+            scored, controls = shown.scored, shown.controls
+        else:
+            return None
+        return (
+            scored,
+            controls,
+            self._edits,
+            self._ids,
+            self._eager and self.values.get("prepared") != (scored, controls),
+        )
+
+    def _preparing(self) -> Inputs | None:
+        shown: Clusters | None = self.values.get("clusters")
+        if not (self._eager and shown) or shown.controls != (self.controls or shown.controls):
+            return None
+        return shown.scored, shown if shown.unnamed else None
 
     def _matching(self) -> Inputs | None:
         if not self.filter or not (result := self.result):

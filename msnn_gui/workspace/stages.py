@@ -18,6 +18,7 @@ class Stage:
     inputs: Callable[[], Inputs | None]  # None while the stage cannot run, or is not wanted
     run: Callable[..., Any]
     quick: bool = False  # what is running finishes before the next begins, or a slider would starve it
+    heeds_stop: bool = True  # false for work that the person expects after they have cancelled the long wait
 
 
 class Job(Protocol):
@@ -62,7 +63,9 @@ class Stages:
             if inputs is None:
                 if self._started.pop(stage.name, None) is not None:
                     job.cancel()
-            elif inputs != self._started.get(stage.name) and (stage.quick or not self.stopped):
+            elif inputs != self._started.get(stage.name) and not (
+                self.stopped and stage.heeds_stop and not stage.quick
+            ):
                 self._started[stage.name] = inputs
                 (job.follow if stage.quick else job.start)(partial(self._work, stage, inputs), lambda _: None)
         self.on_change()
@@ -83,7 +86,8 @@ class Stages:
 
     def stop(self) -> None:
         """Cancel the slow work that is under way. None starts until `stopped` is cleared."""
-        running = [stage.name for stage in self.stages if not stage.quick and self.jobs[stage.name].busy]
+        slow = (stage.name for stage in self.stages if stage.heeds_stop and not stage.quick)
+        running = [name for name in slow if self.jobs[name].busy]
         self.stopped = self.stopped or bool(running)
         for name in running:
             self.redo(name)

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from msnn_gui.clustering.result import Clustering, Controls, Indices
 from msnn_gui.collection.model import CaptionChoice, Collection, Picture
 from msnn_gui.errors import UserError
-from msnn_gui.progress import Progress
+from msnn_gui.progress import Progress, spans
 from msnn_gui.project.arrangement import Arrangement, Arranger, Focus
 from msnn_gui.project.edits import Edits
 from msnn_gui.project.settings import Settings
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
     from msnn_gui.project.project import Project
 
 PAPER_DEPTH = 200
+MOST_NAMED_AT_ONCE = 200
+NAMED_FIRST = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +51,16 @@ class Scored:
     select: Callable[[Controls], Clustering]  # remembers its last answers, which are all that an edit needs
     namer: "Namer"
     arranger: Arranger
+    hasty_arranger: Arranger  # names only the best few
 
 
-class Clusters(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Clusters:
     scored: Scored
     controls: Controls
     arrangement: Arrangement
     outline: Outline
+    unnamed: list[Indices]  # the clusters that still wait for their names
 
 
 def open_folder(
@@ -134,12 +141,33 @@ def score(
     progress.report("Naming clusters")
     namer = earlier.namer if earlier and earlier.analysis is analysis else Namer(analysis, cache)
     select = lru_cache(maxsize=2)(scores.select)
-    return Scored(analysis, scores, focus, (method, sources, focus), select, namer, Arranger(scores, namer))
+
+    def name_a_few(sets: Sequence[Indices], taken: Sequence[str], held_by: Sequence[Sequence[str]]) -> list[str]:
+        return [*namer(sets[:NAMED_FIRST], taken, held_by[:NAMED_FIRST]), *[""] * (len(sets) - NAMED_FIRST)]
+
+    arrangers = Arranger(scores, namer), Arranger(scores, name_a_few)
+    return Scored(analysis, scores, focus, (method, sources, focus), select, namer, *arrangers)
 
 
-def arrange(progress: Progress, scored: Scored, controls: Controls, edits: Edits, ids: ClusterIds) -> Clusters:
+def arrange(
+    progress: Progress, scored: Scored, controls: Controls, edits: Edits, ids: ClusterIds, hurry: bool
+) -> Clusters:
+    """In a `hurry`, hundreds of new clusters are shown before they are named: `prepare` then does that."""
     clustering = scored.select(controls)
     if clustering.tree and details(edits) and not scored.focus:
         clustering = scored.select(replace(controls, branches=branches_in(clustering.tree, edits)))
-    arrangement = ids.assign(scored.arranger.arrange(clustering, edits, scored.focus))
-    return Clusters(scored, controls, arrangement, Outline(arrangement, scored.namer))
+    unnamed = scored.namer.unknown([cluster.members for cluster in clustering.clusters]) if hurry else []
+    unnamed = unnamed if len(unnamed) > MOST_NAMED_AT_ONCE else []
+    arranger = scored.hasty_arranger if unnamed else scored.arranger
+    arrangement = ids.assign(arranger.arrange(clustering, edits, scored.focus))
+    return Clusters(scored, controls, arrangement, Outline(arrangement, scored.namer), unnamed)
+
+
+def prepare(progress: Progress, scored: Scored, waiting: Clusters | None) -> tuple[Scored, Controls] | None:
+    """Do what the next steps would wait for. Returns what it has names for, if any were wanted."""
+    unnamed = waiting.unnamed if waiting else []
+    for start, stop in spans(len(unnamed), NAMED_FIRST):
+        progress.check()
+        scored.namer(unnamed[start:stop])
+    scored.scores.evidence(np.arange(2, dtype=np.int32)[: len(scored.analysis.collection.pictures)])  # loads its kernel
+    return (scored, waiting.controls) if waiting else None

@@ -261,7 +261,7 @@ class FileCommands(QObject):
             action.setEnabled(session.folder is not None)
         for action in (self.captions, self.problems, self.save_as, self.like_file, self.add_source):
             action.setEnabled(self._session.collection is not None)
-        self.export.setEnabled(self._session.arrangement is not None)
+        self.export.setEnabled(session.arrangement is not None and not session.runner.is_naming)
         self._own_sources.menuAction().setVisible(bool(session.settings.vector_files))
 
     def _agrees(self, question: str) -> bool:

@@ -81,7 +81,8 @@ class GridCanvas(QAbstractScrollArea):
     def header(self, section: int) -> Header:
         foldable = self.cells.can_fold(section) and self.listing.sections[section].foldable
         fold_text = "" if not foldable else "Show fewer" if self._unfolded[section] else "Show all"
-        return Header(self.listing.sections[section], self.box(Place(section)), fold_text)
+        listed = self.listing.sections[section]
+        return Header(listed, self.box(Place(section)), fold_text, self.listing.parent_of(listed))
 
     def set_zoom(self, zoom: int) -> None:
         zoom = max(ZOOM_LIMITS[0], min(zoom, ZOOM_LIMITS[1]))

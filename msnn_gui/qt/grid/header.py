@@ -48,7 +48,7 @@ def need_two_lines(sections: Sequence[Section], width: int) -> list[bool]:
 
 
 class Header:
-    def __init__(self, section: Section, box: QRect, fold_text: str) -> None:
+    def __init__(self, section: Section, box: QRect, fold_text: str, parent: str) -> None:
         self._section, self.box = section, box
         self._title_font, self._font = theme.font(1.12, bold=True), theme.font(0.94)
         self.parts: list[Part] = []
@@ -71,8 +71,8 @@ class Header:
         room = right - left - numbers_width - 2 * SPACE - len(badges) * (ICON + 4)
         room -= 0 if two_lines else sum(chips.fit_chips(modalities, right)) + chips.GAP * len(modalities)
         title_width = QFontMetrics(self._title_font).horizontalAdvance(section.title) + 2
-        above = f"{section.parent}  ›  "
-        if section.parent and (width := metrics.horizontalAdvance(above)) + title_width <= room:
+        above = f"{parent}  ›  "
+        if parent and (width := metrics.horizontalAdvance(above)) + title_width <= room:
             left += self._add("parent", left, width, above)
             room -= width
         left += self._add("title", left, min(title_width, max(room, 70)), section.title)

@@ -33,7 +33,6 @@ class Section:
     members: Indices  # an image may come more than once
     group: Group | None = None
     facts: str | None = None  # beside the title; by default the number of images
-    parent: str = ""  # before the title
     chips: tuple[str, ...] = ()  # modalities
     buttons: tuple[Offer, ...] = ()
     cell: Callable[[int], Cell] | None = None  # for a position; asked only of those in view
@@ -62,6 +61,10 @@ class Listing(QObject):
     def cell(self, place: Place) -> Cell:
         section = self.sections[place.section]
         return section.cell(place.position) if section.cell else Cell()
+
+    def parent_of(self, section: Section) -> str:
+        """What stands before its title. It is asked only of those in view."""
+        return ""
 
     def position_of(self, group: Group | None) -> int | None:
         return next((n for n, section in enumerate(self.sections) if group and section.group is group), None)

@@ -50,6 +50,11 @@ class MainListing(Listing):
             cell = decorate(image, cell)
         return cell._replace(lines=(self.under(image),)) if self.under and not cell.lines else cell
 
+    def parent_of(self, section: Section) -> str:
+        outline = self.session.outline
+        parents = outline.parents(section.group) if outline and section.group else ()
+        return parents[-1].name if parents and parents[-1].named else ""
+
     def rebuild(self) -> None:
         self.about_to_change.emit()
         self._build()
@@ -95,7 +100,6 @@ class MainListing(Listing):
                 group.name,
                 narrowing.among(group.members) if narrowing else group.members,
                 group,
-                parent=parents[-1].name if (parents := outline.parents(group)) and parents[-1].named else "",
                 chips=group.modalities,
                 foldable=True,
             )

@@ -17,7 +17,7 @@ class StatusBar(QFrame):
     def __init__(self, session: Session, files: FileCommands, grid: GridCanvas) -> None:
         super().__init__()
         self._session = session
-        slow = (job for name, job in session.jobs.items() if name != "clusters")
+        slow = (job for name, job in session.jobs.items() if name not in ("clusters", "prepared"))
         self.progress = ProgressStrip(*slow, cancel=session.stop)
         self.message = ElidedLabel()
         self.problems = button("", files.problems.data(), files.problems.trigger, "flat", "warning")

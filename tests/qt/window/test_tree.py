@@ -5,6 +5,8 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 
+from msnn_gui.workspace import steps
+
 FAMILIES, CLASSES, KINDS, EACH = 4, 5, 2, 12
 
 
@@ -60,3 +62,14 @@ def test_one_branch_is_made_finer_and_the_rest_stay(nested):
     assert len(user.session.selected_groups) > 1
     user.click(user.browser.sliders.reset_button)
     assert whole in [{*group.members} for group in user.groups]
+
+
+def test_many_new_clusters_are_shown_first_and_named_after(user, photos, monkeypatch):
+    monkeypatch.setattr(steps, "MOST_NAMED_AT_ONCE", 2)
+    monkeypatch.setattr(steps, "NAMED_FIRST", 1)
+    seen = []
+    user.session.arrangement_changed.connect(
+        lambda: seen.append((sum(group.named for group in user.groups), user.window.files.export.isEnabled()))
+    )
+    user.open(photos)
+    assert seen[0] == (1, False) and seen[-1] == (4, True)
