@@ -66,6 +66,10 @@ class Namer:
             names.append(name[:1].upper() + name[1:])
         return names
 
+    def unknown(self, sets: Sequence[Indices]) -> list[Indices]:
+        """Those that it has not looked at yet, and would be slow to name."""
+        return [members for members in sets if sample(members).tobytes() not in self._known]
+
     def _candidates(
         self, members: Indices, options: _Options, sources: tuple[str, ...], holders: dict[frozenset[str], Shares]
     ) -> Iterator[str]:

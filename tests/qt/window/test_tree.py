@@ -68,8 +68,11 @@ def test_many_new_clusters_are_shown_first_and_named_after(user, photos, monkeyp
     monkeypatch.setattr(steps, "MOST_NAMED_AT_ONCE", 2)
     monkeypatch.setattr(steps, "NAMED_FIRST", 1)
     seen = []
-    user.session.arrangement_changed.connect(
-        lambda: seen.append((sum(group.named for group in user.groups), user.window.files.export.isEnabled()))
-    )
+
+    def note():
+        if user.session.arrangement:
+            seen.append((sum(group.named for group in user.groups), user.window.files.export.isEnabled()))
+
+    user.session.arrangement_changed.connect(note)
     user.open(photos)
     assert seen[0] == (1, False) and seen[-1] == (4, True)
