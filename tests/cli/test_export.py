@@ -87,6 +87,7 @@ def test_the_json_has_the_tree(export, tmp_path):
         ("--out out.csv --embed", "embed is for folders, not for csv"),
         ("--format dataset --out out --splits 80", "two or three shares"),
         ("--format dataset --out out --per-class 0", "at least 1"),
+        ("--format dataset --out out --per-class 2 --sources words", "compares the pictures"),
         ("--format folders --out out --by tags", "No image has a tag"),
         ("--out out.csv --cluster Nope", "no cluster “Nope”"),
     ],

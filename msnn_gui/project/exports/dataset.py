@@ -81,10 +81,12 @@ def _labels(contents: Contents) -> tuple[dict[int, str], list[Remark]]:
 
 def _picked(contents: Contents, labels: dict[int, str], splits: dict[int, str], progress: Progress) -> list[int]:
     """A class's existing splits give in proportion to their sizes."""
-    from msnn_gui.explore.review.labels import picture_vectors
+    from msnn_gui.explore.review.labels import HISTOGRAMS, LEARNED, picture_vectors
 
     options, members = contents.options, defaultdict[str, dict[str, list[int]]](lambda: defaultdict(list))
     assert contents.analysis and options.per_class
+    if {*LEARNED, *HISTOGRAMS}.isdisjoint({*contents.analysis.sources} - {*contents.analysis.estimated}):
+        raise UserError("Picking from each class needs a source that compares the pictures, such as subject.")
     for image, label in labels.items():
         members[label][splits[image]].append(image)
     vectors, picked = picture_vectors(contents.analysis), []

@@ -54,7 +54,7 @@ def test_an_image_has_one_class_or_is_left_out(made):
 def test_some_are_picked_from_each_class(made, pick, has_odd_one):
     is_bus = np.isin(np.arange(20), [0, 1, *range(4, 12)])
     rows = np.float32(np.c_[is_bus, ~is_bus, np.arange(20) == 7] + np.random.default_rng(0).normal(0, 0.02, (20, 3)))
-    analysis = SimpleNamespace(sources=["subject"], view=lambda name: SimpleNamespace(rows=rows))
+    analysis = SimpleNamespace(sources=["subject"], estimated=(), view=lambda name: SimpleNamespace(rows=rows))
     result = made(per_class=5, pick=pick, analysis=analysis)
     assert result.sizes == {"test/bus": 1, "test/(train)": 1, "train/bus": 4, "train/(train)": 4}
     assert ("train/bus/rb3.png" in result.files) == has_odd_one
