@@ -70,6 +70,10 @@ class Namer:
         """Those that it has not looked at yet, and would be slow to name."""
         return [members for members in sets if sample(members).tobytes() not in self._known]
 
+    def unknown(self, sets: Sequence[Indices]) -> list[Indices]:
+        """Those that it has not seen yet, and so will take longest to name."""
+        return [members for members in sets if _key(members) not in self._known]
+
     def _candidates(
         self, members: Indices, options: _Options, sources: tuple[str, ...], holders: dict[frozenset[str], Shares]
     ) -> Iterator[str]:
@@ -105,7 +109,7 @@ class Namer:
 
     def _options(self, sets: Sequence[Indices]) -> list[_Options]:
         known = self._known = self._known if len(self._known) < REMEMBERED else {}
-        keys = [(len(members), sample(members).tobytes()) for members in sets]
+        keys = list(map(_key, sets))
         new = {key: members for key, members in zip(keys, sets, strict=True) if key not in known}
         if new:
             unknown = list(new.values())
@@ -121,6 +125,10 @@ class Namer:
         worded, share = from_captions.worded(terms, len(members), self._captions)
         captioned = self._captions.captioned[sample(members)].mean() if worded else 0
         return _Options(worded if 3 * captioned >= 1 else [], share * captioned >= DESCRIBING, subjects, shares, people)
+
+
+def _key(members: Indices) -> tuple[int, bytes]:
+    return len(members), sample(members).tobytes()
 
 
 @lru_cache(maxsize=1024)

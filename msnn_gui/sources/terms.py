@@ -22,7 +22,7 @@ _SINGULARS = {
     "men": "man", "women": "woman", "children": "child", "mice": "mouse", "geese": "goose", "feet": "foot",
     "teeth": "tooth", "oxen": "ox", "leaves": "leaf", "wolves": "wolf", "calves": "calf", "knives": "knife",
     "shelves": "shelf", "loaves": "loaf", "cacti": "cactus", "emus": "emu", "menus": "menu", "skis": "ski",
-    "taxis": "taxi", "kiwis": "kiwi",
+    "taxis": "taxi", "kiwis": "kiwi", "ibises": "ibis", "irises": "iris",
 }  # fmt: skip
 
 

@@ -110,6 +110,7 @@ def test_a_name_does_not_depend_on_what_was_named_before(namer_for):
     shown = ["bus", "red bus", "owl"]
     namer = namer_for(shown=shown)
     namer([np.arange(40, dtype=np.int32), SETS[1][:5]], ["Owls"])
+    assert [len(each) for each in namer.unknown([SETS[1][:5], SETS[2]])] == [20]
     assert namer(SETS) == namer_for(shown=shown)(SETS)
 
 
