@@ -26,7 +26,7 @@ def is_latin(text: str) -> bool:
 class English:
     def __init__(self, network: Path, tokenizer: Path) -> None:
         self._tokens = open_tokenizer(tokenizer, LONGEST_TEXT)
-        self._session = Session(network.read_bytes(), may_overflow=True)
+        self._session = Session(network, may_overflow=True)
 
     def encode(self, text: str) -> Floats:
         if not is_latin(text):

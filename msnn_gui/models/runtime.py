@@ -1,5 +1,6 @@
 """Reading weights, building ONNX graphs from them, and running those. For the worker process."""
 
+import hashlib
 import json
 import os
 import threading
@@ -12,7 +13,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_64_digest
+from xxhash import xxh3_64
 
 from msnn_gui.atomic import write_atomically
 from msnn_gui.models.weights import prepared_folder
@@ -21,7 +22,7 @@ from msnn_gui.progress import CORES
 Floats = NDArray[np.float32]
 Inputs = dict[str, NDArray[Any]]
 
-PREPARED = 1  # raise it whenever a graph changes
+PREPARED = 2  # raise it whenever a graph changes
 CPU = "CPUExecutionProvider"
 REMOTE = "AzureExecutionProvider"
 
@@ -49,7 +50,7 @@ class Tensors:
         with self._path.open("rb", buffering=0) as file:
             for row, into in zip(rows, found, strict=True):
                 file.seek(offset + into.nbytes * row)
-                file.readinto(into)
+                file.readinto(into.data)
         return found
 
     def _place(self, name: str) -> tuple[list[int], int]:
@@ -111,7 +112,8 @@ _FLOATS: Any = {"tensor_type": {"elem_type": 1}}
 class Session:
     """Gives a network's one output for its inputs. Safe from any thread."""
 
-    def __init__(self, model: bytes, provider: str = CPU, may_overflow: bool = False) -> None:
+    def __init__(self, model: Path | bytes, provider: str = CPU, may_overflow: bool = False) -> None:
+        """A file is better: the runtime holds on to bytes."""
         runtime = _onnxruntime()
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1  # one image on each core is faster than all cores on one image
@@ -141,7 +143,8 @@ def open_network(name: str, network: Callable[[Graph], str], trial: Inputs | Non
     for provider in accelerators() if trial else ():
         with suppress(Exception):  # a provider can be listed whose driver is missing, and each fails in its own way
             race = partial(_race, session, lambda: Session(built(False), provider), trial or {})  # noqa: B023
-            if _kept(f"{name}-{PREPARED}-{provider}-{_onnxruntime().__version__}", race) == b"faster":
+            verdict = _kept(f"{name}-{PREPARED}-{provider}-{_onnxruntime().__version__}", race)
+            if (verdict.read_bytes() if isinstance(verdict, Path) else verdict) == b"faster":
                 return Session(built(False), provider)
     return session
 
@@ -157,20 +160,22 @@ def _race(processor: Session, accelerator: Callable[[], Session], trial: Inputs)
     for session in (processor, accelerator()):
         outputs.append(session(trial).ravel())
         seconds.append(min(timeit.repeat(partial(session, trial), number=1, repeat=3)))
-    agrees = np.corrcoef(outputs)[0, 1] > 0.9
+    agrees = np.min(np.corrcoef(outputs)) > 0.9
     return b"faster" if agrees and seconds[1] < seconds[0] / CORES else b"no gain"
 
 
-def _kept(name: str, make: Callable[[], bytes]) -> bytes:
-    path = prepared_folder() / name
+def _kept(name: str, make: Callable[[], bytes]) -> Path | bytes:
+    """A file with that content, or the content itself if it cannot be saved."""
+    path, checksum = prepared_folder() / name, prepared_folder() / f"{name}.xxh3"
     with suppress(OSError), path.open("rb") as file:
-        checksum, content = file.read(8), file.read()
-        if xxh3_64_digest(content) == checksum:
-            return content
+        if hashlib.file_digest(file, xxh3_64).digest() == checksum.read_bytes():
+            return path
     content = make()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, xxh3_64_digest(content) + content)
+        write_atomically(path, content)
+        write_atomically(checksum, xxh3_64(content).digest())
+        return path
     return content
 
 

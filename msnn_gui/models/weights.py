@@ -29,7 +29,7 @@ class WeightsFile:
 class Weights:
     name: str
     title: str
-    purpose: str
+    purpose: str  # what "you can" do with it
     repository: str
     revision: str
     files: tuple[WeightsFile, ...]
@@ -46,24 +46,24 @@ class Weights:
 MODELS = {
     weights.name: weights
     for weights in (
-        Weights("subject", "DINOv2-small", "groups pictures by subject",
+        Weights("subject", "DINOv2-small", "group pictures by subject",
                 "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056", (
             WeightsFile("model.safetensors", 88249960,
                         "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"),
         )),
-        Weights("concept", "SigLIP 2", "searches pictures by description, names clusters and improves them",
+        Weights("concept", "SigLIP 2", "search pictures by description, and get better clusters and names",
                 "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", (
             WeightsFile("model.safetensors", 1500800904,
                         "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b"),
             WeightsFile("tokenizer.json", 34363039, "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322"),
         )),
-        Weights("meaning", "all-MiniLM-L6-v2", "understands English captions",
+        Weights("meaning", "all-MiniLM-L6-v2", "group English captions by meaning",
                 "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", (
             WeightsFile("onnx/model_quantized.onnx", 22972370,
                         "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"),
             WeightsFile("tokenizer.json", 711661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"),
         )),
-        Weights("multilingual", "Multilingual MiniLM", "understands captions in other languages than English",
+        Weights("multilingual", "Multilingual MiniLM", "group captions in other languages by meaning",
                 "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
                 "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", (
             WeightsFile("model.safetensors", 470641600,

@@ -35,7 +35,7 @@ def with_estimates(store: SourceStore, name: str, guide_name: str, progress: Pro
         return np.concatenate([first[0], shuffled[~np.isin(shuffled, first[0])]])
 
     for vectors, known in store.filling(name, progress, arrange):
-        if due <= (done := np.count_nonzero(known)) < count - COMPUTED_AT_ONCE // 2:
+        if due <= (done := int(known.sum())) < count - COMPUTED_AT_ONCE // 2:
             others = store.order[known[store.order] & ~np.isin(store.order, first[0])]
             examples = np.concatenate([first[0][known[first[0]]], others])[:MOST_EXAMPLES]
             yield store.replacing(name, Estimate(store.extractors[name], vectors, known, guide, examples))

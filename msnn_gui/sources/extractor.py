@@ -45,7 +45,7 @@ class Extractor:
     def applies(self, collection: Collection) -> bool:
         return True
 
-    def choices(self, collection: Collection) -> list["Extractor"]:
+    def choices(self, collection: Collection) -> Sequence["Extractor"]:
         """The ways to describe this collection, best first. The next is tried when a model cannot be had."""
         return [self] if self.applies(collection) else []
 

@@ -1,6 +1,7 @@
 """What a caption means, as a sentence embedding. Captions that are not in English get a larger model."""
 
 import re
+from collections.abc import Sequence
 
 from msnn_gui.collection.model import Collection
 from msnn_gui.models.minilm import is_latin
@@ -26,11 +27,8 @@ class Meaning(Embedding):
     reads_captions = True
     stage = "Working out what the captions mean"
 
-    def applies(self, collection: Collection) -> bool:
-        return any(any(map(str.isalpha, picture.caption)) for picture in collection.pictures)
-
-    def choices(self, collection: Collection) -> list[Extractor]:
-        captions = sorted(filter(None, {picture.caption for picture in collection.pictures}))
+    def choices(self, collection: Collection) -> Sequence[Extractor]:
+        captions = [*dict.fromkeys(picture.caption for picture in collection.pictures if picture.caption)]
         sample = captions[:: 1 + len(captions) // 1000]
         foreign = sum(map(looks_foreign, sample)) > OTHER_SHARE * len(sample)
         return [MULTILINGUAL] * foreign + [EXTRACTOR] * any(map(is_latin, sample))

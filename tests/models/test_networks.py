@@ -104,7 +104,7 @@ def test_a_prepared_network_is_built_once_and_again_if_damaged(prepared):
 
     for _ in range(2):
         runtime.open_network("toy", network)
-    (path,) = prepared.iterdir()
+    (path,) = prepared.glob("*.onnx")
     path.write_bytes(path.read_bytes().replace(b"Neg", b"Abs"))
     assert runtime.open_network("toy", network)({"x": np.ones(1, np.float32)}) == -1
     assert len(built) == 2

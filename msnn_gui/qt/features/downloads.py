@@ -42,7 +42,7 @@ class Downloads(QObject):
     def _ask(self, names: list[str]) -> None:
         self._asked.update(names)
         models = (weights.MODELS[name] for name in names)
-        text = " ".join(f"A {model.size_text} download {model.purpose}." for model in models)
+        text = " ".join(f"With a {model.size_text} download you can {model.purpose}." for model in models)
         titles = " and ".join(weights.MODELS[name].title for name in names)
         yes = Offer("Download", f"Get {titles} from huggingface.co, once", lambda: self._answer(names, True))
         no = Offer(
