@@ -87,6 +87,7 @@ def main() -> None:
     words, animal = vocabulary(), vocabulary().number_of("animal")
     animals = [word.singular for word, line in zip(words.words, words.lineages, strict=True) if animal in line]
     barred = set(terms(" ".join([BARRED, *(name for name in animals if " " not in name)])))
+    barred.remove("coral")  # a reef with divers in it is a place
     cases = [("corel1000", None)] + [(n, c) for n in ("pascal_sentences", "corel5k") for c in (None, "captions.csv")]
     people = set().union(*(names_of_people(data, name, captions) for name, captions in cases if name in sets))
     offending = [name for name in people if barred.intersection(terms(name))]

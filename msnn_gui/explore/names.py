@@ -67,10 +67,6 @@ class Namer:
         return names
 
     def unknown(self, sets: Sequence[Indices]) -> list[Indices]:
-        """Those that it has not looked at yet, and would be slow to name."""
-        return [members for members in sets if sample(members).tobytes() not in self._known]
-
-    def unknown(self, sets: Sequence[Indices]) -> list[Indices]:
         """Those that it has not seen yet, and so will take longest to name."""
         return [members for members in sets if _key(members) not in self._known]
 

@@ -45,8 +45,8 @@ def subjects(shares: Shares, usual: np.ndarray) -> list[int]:
         return [word]
 
     def pair(first: int, second: int) -> list[int]:
-        found = narrowed(first)[:1] + narrowed(second)[:1]
-        return [first, second] if first in found or second in found else found
+        found = narrowed(first) + narrowed(second)
+        return [first, second] if len(found) > 2 or first in found or second in found else found
 
     def alone(*facets: str) -> list[int]:
         telling = (word for word, share in shares.items() if share >= max(ALONE, usual[word] + CONTRAST))
