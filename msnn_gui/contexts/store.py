@@ -60,6 +60,7 @@ class RegionStore:
             return self._subjects(wanted, progress)
 
         digests = [picture.digest for picture in pictures]
+        self.cache.spare(KINDS[descriptor])
         for batch in self.cache.computed(KINDS[descriptor], digests, compute, progress, "Finding regions"):
             stored = (np.frombuffer(zlib.decompress(value), np.float16) for value in batch)
             yield [rows.reshape(-1, 2 + _WIDTHS[descriptor]).astype(np.float32) for rows in stored]

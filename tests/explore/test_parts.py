@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.opening import open_collection
@@ -12,7 +13,7 @@ from msnn_gui.explore.parts.naming import name_features
 from msnn_gui.explore.parts.words import broad_words, part_prompts, part_words
 from msnn_gui.explore.vocabulary import stored_vectors
 from msnn_gui.progress import Progress
-from tests.contexts.scenery import WORDS, add_stray, make_folder, truth, use_model
+from tests.contexts.scenery import WORDS, add_stray, landscape, make_folder, opened, truth, use_model
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +98,12 @@ def test_the_map_links_parts_that_go_together_and_keeps_them_near(found):
 def test_a_car_in_a_meadow_is_most_out_of_place(found):
     oddest = found.oddness().argmax()
     assert (found.regions.picture(oddest).file, found.parts.name(oddest)) == ("stray.png", "car")
+
+
+def test_a_blank_ground_is_background_whatever_its_outline(tmp_path, monkeypatch):
+    use_model(monkeypatch)
+    for seed in range(4):
+        pixels, pieces = landscape("street", seed)
+        pixels[pieces != 2] = 255
+        Image.fromarray(pixels).save(tmp_path / f"{seed}.png")
+    assert set(discover(*opened(tmp_path), [""] * 4).parts.names) == {"background", "car"}

@@ -27,7 +27,7 @@ class Parts:
         regions = self.regions
         shown, numbers = np.unique([(renamed or {}).get(name, name) for name in naming.names], return_inverse=True)
         spread = tally(regions.images, numbers[regions.features]).sign().sum(axis=0)
-        order = np.argsort(-spread, kind="stable")
+        order = np.lexsort((-spread, shown == UNNAMED))
         self.names: tuple[str, ...] = tuple(shown[order].tolist())
         self.counts = spread[order]  # of the images that have each
         self.of_features: Indices = np.argsort(order).astype(np.int32)[numbers]

@@ -11,11 +11,11 @@ from msnn_gui.project.edits import Edits
 
 TOPIC = "contexts"
 TEACHERS = {
-    "": "The parts alone",
+    "": "Parts alone",
     "clusters": "The clusters",
     "tags": "My tags",
-    "subfolders": "Subfolder names",
-    "table": "A labels table…",
+    "subfolders": "Subfolders",
+    "table": "A table…",
 }
 _PART = "part:"
 

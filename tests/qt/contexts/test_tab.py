@@ -76,7 +76,7 @@ def test_from_a_part_to_its_contexts_to_a_filter(user, tab):
 
 def test_a_clicked_region_is_named_and_becomes_a_term(user, tab):
     click(user, tab.view.buttons["Out of place"])
-    assert tab.grid.listing.cell(Place(0, 0)).lines == ("car", "by grass · sky")
+    assert tab.grid.listing.cell(Place(0, 0)).lines == ("car", "with grass · sky")
     click(user, tab.grid.viewport(), tab.grid.box(Place(0, 0)).center())
     inspector = tab.inspector
     assert (inspector.file.text(), inspector.name.text()) == ("stray.png", "car")
@@ -110,7 +110,7 @@ def test_a_name_and_the_method_are_kept_and_nothing_is_segmented_again(user, tab
     rest(user)
     assert tab.name.text() == "<b>Ewe" and tab.question.text() == "<b>Ewe" and len(user.session.matches.images) == 12
     click(user, tab.disclosure.button)
-    user.choose(tab.method.menus["teacher"], "Subfolder names")
+    user.choose(tab.method.menus["teacher"], "Subfolders")
     tab.method.sliders["dimensions"].setValue(20)
     rest(user)
     assert "F 1.00" in tab.method.agreement.text() and len(tab.method.curve.bars) == 6
@@ -131,7 +131,7 @@ def test_learning_from_tags_and_from_a_bad_table(user, tab, tmp_path, monkeypatc
     assert [tab.model.found.category(image) for image in (5, 17)] == ["Sea", "Farm"]
     (table := tmp_path / "labels.csv").write_text("file,label\nbeach/00.png,a\n")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(table), ""))
-    user.choose(tab.method.menus["teacher"], "A labels table…")
+    user.choose(tab.method.menus["teacher"], "A table…")
     rest(user)
     assert "only one class" in tab.summary.text()
 

@@ -65,13 +65,14 @@ class Inspector(Panel):
 
     def _take(self, region: int, shelves: list[Shelf]) -> None:
         def keep() -> None:
-            self.session.add_term(Listed(title, np.append(found.regions.images[region], alike.members)))
+            self.session.add_term(Listed(title, images))
             self._model.asked.emit()
 
         found = self._model.found
         assert found
         (alike, regions), others = shelves
         title = f"Like the {found.parts.name(region)} in {found.regions.picture(region).file}"
+        images = np.append(found.regions.images[region], alike.members)
         offer = Offer("Filter", "Keep the images that have a region like this one", keep)
         self.grid.fill([(replace(alike, buttons=(offer,)), regions), others], region)
 

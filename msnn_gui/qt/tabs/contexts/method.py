@@ -31,7 +31,8 @@ AGREEMENT = "How well the contexts of each kind of region match the labels of it
 
 class Method(QScrollArea):
     def __init__(self, model: ContextsModel) -> None:
-        super().__init__(widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        super().__init__(widgetResizable=True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._model, self.menus, self.sliders = model, {}, {}
         self._values = {name: label(role="muted") for name in SLIDERS}
         entries: list[Part] = []

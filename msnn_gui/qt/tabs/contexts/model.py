@@ -99,7 +99,7 @@ class ContextsModel(QObject):
         before, self.found = self.found, self.runner.found
         if self.found is not before:
             given = before.parts.given_names(self.part) if before and self.part is not None else ()
-            self.part = self.found and self.found.parts.holding(given)
+            self.part = self.found.parts.holding(given) if self.found else None
             self.found_changed.emit()
             if self.found and (term := self.session.filter.find(WithParts)):
                 self.ask(str(term.question))

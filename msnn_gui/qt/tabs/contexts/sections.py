@@ -1,6 +1,7 @@
 """What the tab's grids list. These run in a worker."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -43,6 +44,8 @@ def of_part(found: "Discovery", part: int, shown: np.ndarray) -> list[Shelf]:
             company = parts.spelt(parts.telling(np.unique(images[regions]), 3, but=part))
             facts = f"{_images(found, regions)}{company and ', with '}{company}"
             shelves.append(_cutouts(found, name, regions, facts, lambda region: (_beside(found, region),)))
+    if len(shelves) == 1:
+        return [(replace(section, foldable=False), regions) for section, regions in shelves]
     return sorted(shelves, key=lambda shelf: -len(shelf[1]))
 
 
@@ -73,7 +76,7 @@ def out_of_place(found: "Discovery", oddness: np.ndarray, shown: np.ndarray) -> 
     order = order[np.sort(np.unique(found.regions.images[order], return_index=True)[1])][:MOST_ODD]
 
     def lines(region: int) -> tuple[str, ...]:
-        return found.parts.name(region), f"by {_beside(found, region)}"
+        return found.parts.name(region), f"with {_beside(found, region)}"
 
     return [_cutouts(found, "Unusual in their company", order, "oddest first", lines, whole=True)]
 

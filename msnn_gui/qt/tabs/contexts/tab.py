@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
@@ -37,6 +38,9 @@ from msnn_gui.qt.widgets.rows import Rows, rows_view
 from msnn_gui.qt.widgets.segments import Segments
 from msnn_gui.workspace.contexts.choices import rename_part
 from msnn_gui.workspace.terms.parts import WithParts
+
+if TYPE_CHECKING:
+    from msnn_gui.context_pipeline import Discovery
 
 VIEWS = {
     "Contexts": "Parts that keep the same company",
@@ -118,7 +122,9 @@ class ContextsTab(Panel):
 
         self.view.chosen.connect(self.refresh)
         self.question.returnPressed.connect(self._ask)
-        self.parts.selectionModel().currentRowChanged.connect(lambda now: now.isValid() and model.pick(now.row()))
+        self.parts.selectionModel().currentRowChanged.connect(
+            lambda now: model.pick(now.row()) if now.isValid() else None
+        )
         for again in (self.parts.clicked, self.parts.activated):
             again.connect(lambda index: model.pick(index.row()))
         self.disclosure.toggled.connect(partial(model.want, "measures"))
@@ -166,9 +172,10 @@ class ContextsTab(Panel):
             self.job.start(lambda _: sections.parts_map(found), self.map.show_map)
             self._middle.setCurrentWidget(self.map)
         elif view == "Images":
-            term = matches and (matches.ranked_by or matches.filter.find(WithParts))
-            order = term.images if isinstance(term, WithParts) else matches and matches.images
-            self._list(partial(sections.whole_images, found, shown, (term.title, order) if term else None), 2)
+            ranked = (matches.ranked_by.title, matches.images) if matches and matches.ranked_by else None
+            if not ranked and matches and (term := matches.filter.find(WithParts)):
+                ranked = term.title, term.images
+            self._list(partial(sections.whole_images, found, shown, ranked), 2)
         elif view == "Out of place":
             self.model.want("oddness")
             regions, oddness = self.model.runner.values.get("oddness", (None, None))
@@ -214,8 +221,8 @@ class ContextsTab(Panel):
             self.show_image(self._followed)
         for widget in (self.view, self.question, self.export):
             widget.setEnabled(found is not None)
-        for widget in (self._side, self.inspector):
-            widget.setVisible(found is not None)
+        for pane in (self._side, self.inspector):
+            pane.setVisible(found is not None)
         self._changed()
 
     def _show_state(self) -> None:
@@ -264,7 +271,7 @@ class ContextsTab(Panel):
         show_dialog(dialog)
 
     def _export(self, extra: str) -> None:
-        def write(progress: Progress) -> str:
+        def write(found: "Discovery", progress: Progress) -> str:
             from msnn_gui.context_exports import export_folder
 
             progress.report("Exporting")
@@ -281,4 +288,4 @@ class ContextsTab(Panel):
         elif parent := QFileDialog.getExistingDirectory(
             self, "Export into a new folder inside…", str(found.regions.collection.folder.parent)
         ):
-            self.export_job.follow(write, self.session.notified.emit)
+            self.export_job.follow(partial(write, found), self.session.notified.emit)
