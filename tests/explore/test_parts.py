@@ -106,4 +106,6 @@ def test_a_blank_ground_is_background_whatever_its_outline(tmp_path, monkeypatch
         pixels, pieces = landscape("street", seed)
         pixels[pieces != 2] = 255
         Image.fromarray(pixels).save(tmp_path / f"{seed}.png")
-    assert set(discover(*opened(tmp_path), [""] * 4).parts.names) == {"background", "car"}
+    found = discover(*opened(tmp_path), [""] * 4)
+    assert {found.parts.name(largest) for largest in found.regions.starts[:-1]} == {"background"}
+    assert "car" in found.names[0] and "background" not in found.names[0]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from msnn_gui.contexts.kmeans import Indices, split, tally, turns
-from msnn_gui.explore.parts.naming import UNNAMED, Naming
+from msnn_gui.explore.parts.naming import SAYING_NOTHING, Naming
 
 RARE = 0.15  # a part in a smaller share of some images does not describe them
 
@@ -20,14 +20,17 @@ class Telling(NamedTuple):
 
 
 class Parts:
-    """Parts are numbered from the one that most images have. `renamed` maps the given names to a person's own."""
+    """Parts are numbered from the one that most images have, with "other" and "background" last.
+
+    `renamed` maps the given names to a person's own.
+    """
 
     def __init__(self, naming: Naming, renamed: Mapping[str, str] | None = None) -> None:
         self.naming, self.regions = naming, naming.regions
         regions = self.regions
         shown, numbers = np.unique([(renamed or {}).get(name, name) for name in naming.names], return_inverse=True)
         spread = tally(regions.images, numbers[regions.features]).sign().sum(axis=0)
-        order = np.lexsort((-spread, shown == UNNAMED))
+        order = np.lexsort((-spread, np.isin(shown, SAYING_NOTHING)))
         self.names: tuple[str, ...] = tuple(shown[order].tolist())
         self.counts = spread[order]  # of the images that have each
         self.of_features: Indices = np.argsort(order).astype(np.int32)[numbers]
@@ -72,7 +75,9 @@ class Parts:
         inside = here.sum(axis=0) / max(np.count_nonzero(np.diff(here.indptr)), 1)
         overall = self.counts / len(self.regions.covered)
         order = np.argsort(-inside * np.log1p(inside / overall), kind="stable").tolist()
-        kept = [part for part in order if inside[part] >= RARE and part != but and self.names[part] != UNNAMED]
+        kept = [
+            part for part in order if inside[part] >= RARE and part != but and self.names[part] not in SAYING_NOTHING
+        ]
         return [Telling(part, float(inside[part]), float(overall[part])) for part in kept[:count]]
 
     def spelt(self, telling: list[Telling]) -> str:

@@ -9,7 +9,7 @@ from msnn_gui.contexts.kmeans import unit
 from msnn_gui.contexts.random_indexing import RandomIndex
 from msnn_gui.contexts.settings import Settings
 from msnn_gui.explore.parts.folding import Parts
-from msnn_gui.explore.parts.naming import UNNAMED
+from msnn_gui.explore.parts.naming import SAYING_NOTHING
 
 MOST_PARTS = 28
 LINKS = 2  # from each part
@@ -23,7 +23,7 @@ class PartsMap(NamedTuple):
 
 
 def draw_map(parts: Parts, settings: Settings) -> PartsMap:
-    shown = [part for part, name in enumerate(parts.names) if name != UNNAMED][:MOST_PARTS] or [0]
+    shown = [part for part, name in enumerate(parts.names) if name not in SAYING_NOTHING][:MOST_PARTS] or [0]
     company = ((part, each) for part in shown for each in parts.company(part, LINKS))
     links = {
         (part, each.part): each.inside for part, each in company if each.part in shown and each.inside > each.overall

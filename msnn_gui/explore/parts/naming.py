@@ -26,7 +26,7 @@ CROP_KIND = f"{MASK_KIND}/crop/{MODELS['concept'].revision[:12]}"
 FEWEST_CROPS, MOST_CROPS = 96, 2000  # and between these, one for each image
 CENTRING = 0.4  # of the crops' mean vector: some of it says "a shape on grey", and some what the folder is about
 RIDGE = 2.0
-UNNAMED = "other"
+UNNAMED, BACKGROUND = SAYING_NOTHING = "other", "background"
 SURE_ENOUGH = 0.06  # of the votes
 SURROUNDING = 0.55  # of an image's rim
 ROUGH = 5  # the mean step in brightness between neighbouring pixels, of 255
@@ -51,7 +51,7 @@ def name_features(regions: Regions, progress: Progress, use_model: bool = True) 
             names, sureness = _by_model(
                 regions, shown[: np.clip(len(regions.covered), FEWEST_CROPS, MOST_CROPS)], progress
             )
-            return Naming(regions, tuple(np.where(blank, "background", names).tolist()), sureness, by_model=True)
+            return Naming(regions, tuple(np.where(blank, BACKGROUND, names).tolist()), sureness, by_model=True)
     looks = tuple(parallel_map(partial(_look, regions), firsts, progress, STAGE))
     return Naming(regions, looks, np.ones(len(looks), np.float32), by_model=False)
 
