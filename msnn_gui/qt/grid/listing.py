@@ -38,6 +38,7 @@ class Section:
     cell: Callable[[int], Cell] | None = None  # for a position; asked only of those in view
     foldable: bool = False  # it starts with its first rows only
     key: Hashable = None  # by which it is known in the next listing; by default its title
+    parent: str = ""  # stands before the title
 
 
 class Listing(QObject):
@@ -64,7 +65,7 @@ class Listing(QObject):
 
     def parent_of(self, section: Section) -> str:
         """What stands before its title. It is asked only of those in view."""
-        return ""
+        return section.parent
 
     def position_of(self, group: Group | None) -> int | None:
         return next((n for n, section in enumerate(self.sections) if group and section.group is group), None)

@@ -53,7 +53,7 @@ class MainListing(Listing):
     def parent_of(self, section: Section) -> str:
         outline = self.session.outline
         parents = outline.parents(section.group) if outline and section.group else ()
-        return parents[-1].name if parents and parents[-1].named else ""
+        return parents[-1].name if parents and parents[-1].named else section.parent
 
     def rebuild(self) -> None:
         self.about_to_change.emit()
