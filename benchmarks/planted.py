@@ -11,6 +11,7 @@ from msnn_gui.sources.catalogue import describe
 
 GROUP = 25
 KINDS = ["subject"] * 4 + ["text"] * 4 + ["colour"] * 3
+TOPICS = [0, 1, 2, 3, 5, 7, 9, 11, 12, 13, 16, 18]  # PASCAL's animals and vehicles, which their captions name
 TINTS = ["#d02020", "#20a040", "#2050d0"]
 TEMPLATES = {
     "credits": ["© {maker}, all rights reserved", "Photo by {maker}", "Courtesy of the {maker} collection"],
@@ -25,8 +26,8 @@ TEMPLATES = {
 MAKERS = ["Olympus", "Canon", "Nikon", "Leica", "Pentax"]
 
 
-def groups_of(case, count, random):
-    large = np.flatnonzero(np.bincount(case.labels) >= GROUP)
+def groups_of(case, count, random, classes=None):
+    large = classes or np.flatnonzero(np.bincount(case.labels) >= GROUP)
     chosen = random.choice(large, count, replace=False)
     return [random.choice(np.flatnonzero(case.labels == label), GROUP, replace=False) for label in chosen]
 
@@ -55,7 +56,7 @@ def mixed(data, folder, seed):
     files += paths(strays, [*75 + random.permutation(len(strays.labels) - 75)[:100], *range(75)])
     tints = {200 + number: TINTS[number // GROUP] for number in range(75)}
     case = folder_of(folder / f"mixed{seed}", files, np.arange(275) // GROUP, tints)
-    topics = np.concatenate(groups_of(sentences, 4, random))
+    topics = np.concatenate(groups_of(sentences, 4, random, TOPICS))
     others = random.permutation(np.flatnonzero(~np.isin(sentences.labels, sentences.labels[topics])))
     captions = [sentences.collection.pictures[image].caption if seed % 2 else "" for image in others[:275]]
     captions[100:200] = [sentences.collection.pictures[image].caption for image in topics]

@@ -14,6 +14,7 @@ from msnn_gui.clustering.neighbours.depth import depth_for
 from msnn_gui.clustering.neighbours.given_lists import checked_lists
 from msnn_gui.clustering.neighbours.search import nearest
 from msnn_gui.clustering.paper.scores import PaperScores
+from msnn_gui.clustering.refined.joining import alone
 from msnn_gui.clustering.refined.scores import RefinedScores
 from msnn_gui.clustering.refined.source import Hints, Source
 from msnn_gui.clustering.refined.structure import find_structure
@@ -32,6 +33,7 @@ METRICS: dict[str, Metric] = {
     "euclidean": "l2",
 }
 MOST_SOURCES = 255
+MANY_ITEMS = 5000  # above it, shorter lists say as surely which sources agree and which hold a cluster
 
 
 class MultiSourceSNN(ClusterMixin, BaseEstimator):
@@ -90,15 +92,20 @@ class MultiSourceSNN(ClusterMixin, BaseEstimator):
             raise UserError(f"metric and source_weights must fit the {len(views)} views, and weights must be positive.")
         items = views[0].shape[0]
         depth = depth_for(self.method, items, len(views), max(self.k_min or 0, self.k_max or 0))
+        if self.method == "refined" and items > MANY_ITEMS:
+            depth //= 2
         spaces = list(map(_view, views, metrics))
-        lists = [
-            nearest(space, depth) if space else checked_lists(one) for space, one in zip(spaces, views, strict=True)
-        ]
-        if self.method == "paper":
-            self._scored: Scored = PaperScores([one[:, :depth] for one in lists], Progress())
+        if self.method == "refined" and len(views) == 1 and spaces[0] is not None:
+            sources = [alone(spaces[0])]
         else:
+            lists = (
+                nearest(space, depth) if space else checked_lists(one) for space, one in zip(spaces, views, strict=True)
+            )
             sources = list(map(Source, lists, spaces, map(Hints, weights)))
-            self._scored = RefinedScores(lists, find_structure(sources, Progress()))
+        if self.method == "paper":
+            self._scored: Scored = PaperScores([one.lists[:, :depth] for one in sources], Progress())
+        else:
+            self._scored = RefinedScores([one.lists for one in sources], find_structure(sources, Progress()))
         clustering = self.select(self.theta, self.k_min, self.k_max)
         self.labels_, self.clusters_ = clustering.labels.astype(np.intp), list(clustering.clusters)
         self.tree_ = clustering.tree

@@ -8,9 +8,16 @@ from scipy.sparse import csr_array
 
 from msnn_gui.clustering.result import Indices
 
+OFFSET = 5
 
-def votes(rankings: Sequence[Indices], weights: Sequence[ArrayLike], items: int, offset: float = 5) -> csr_array:
-    """Rows × items. The item at rank r, from 0, gets weight × offset / (offset + r), summed over the sources.
+
+def by_rank(ranks: NDArray[np.float32], offset: float = OFFSET) -> NDArray[np.float32]:
+    """The weight of each rank, counted from 0."""
+    return np.float32(offset) / (np.float32(offset) + ranks.clip(0))
+
+
+def votes(rankings: Sequence[Indices], weights: Sequence[ArrayLike], items: int, offset: float = OFFSET) -> csr_array:
+    """Rows × items. Each item gets its source's weight × its rank's, summed over the sources.
 
     Each ranking is rows × depth, and -1 takes no rank. Each weight is one number, or one for each row.
     """
@@ -18,7 +25,7 @@ def votes(rankings: Sequence[Indices], weights: Sequence[ArrayLike], items: int,
     for ranked, weight in zip(rankings, weights, strict=True):
         weight = np.broadcast_to(np.asarray(weight, dtype=np.float32), len(ranked))[:, None]
         listed = (ranked >= 0) & (weight > 0)
-        sizes = weight * np.float32(offset) / (np.cumsum(listed, axis=1, dtype=np.float32) + np.float32(offset - 1))
+        sizes = weight * by_rank(np.cumsum(listed, axis=1, dtype=np.float32) - 1, offset)
         total = total + links_of(np.where(listed, ranked, -1), sizes, items)
     return total
 

@@ -22,7 +22,7 @@ RARE = 24  # items; all those with so rare a feature of a sparse view are compar
 class Cells:
     def __init__(self, view: View, count: int, progress: Progress | None) -> None:
         self._view, self._points = view, _sketch(view.rows)
-        self._budget = int(CANDIDATES_PER_NEIGHBOUR * max(count, 63) * max(len(view) / 10_000, 1) ** (1 / 3))
+        self._budget = int(CANDIDATES_PER_NEIGHBOUR * max(count, 42) * max(len(view) / 10_000, 1) ** (1 / 3))
         self.members = _cells(self._points, np.arange(len(view), dtype=np.int32), progress)
         self._sizes = np.array([len(cell) for cell in self.members])
         self._centres = np.array([self._points[cell].mean(axis=0) for cell in self.members])

@@ -92,7 +92,7 @@ def candidates(
     owners, parents = numbers[owners], numbers[np.array(parents, dtype=np.intp)][stays].tolist()
     kept = list(compress(kept, stays))
     leaves = owners[tree.leaves].astype(np.int32)
-    sets = [np.concatenate([tree.members(node) for node in nodes]) for nodes, _ in kept]
+    sets = [np.concatenate([*map(tree.members, nodes)]) if nodes[1:] else tree.members(nodes[0]) for nodes, _ in kept]
     figures = SetScorer(lists)(sets)
     scores, strengths = selected_sources(figures)
     real = _beat_chance(figures, (strengths > 0) & used, [len(members) for members in sets], len(leaves))

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from msnn_gui.clustering.components import principal_components
-from msnn_gui.clustering.fusion import links_of, normalised, votes
+from msnn_gui.clustering.fusion import by_rank, links_of, normalised, votes
 from msnn_gui.clustering.neighbours.search import search
-from msnn_gui.clustering.refined.constants import Constants
+from msnn_gui.clustering.refined.constants import FITTED, Constants
 from msnn_gui.clustering.refined.source import Source
 from msnn_gui.clustering.view import Floats, View
 from msnn_gui.progress import Progress, parallel_map
@@ -30,19 +30,34 @@ class Joined:
 
 def join(sources: Sequence[Source], constants: Constants, progress: Progress) -> Joined:
     """Sources with vectors are set side by side and searched together. The others vote by rank."""
-    count = int(np.clip(len(sources[0].lists) // 6, 3, constants.links))
+    count = _link_count(len(sources[0].lists), constants)
     spatial = [one for one in sources if one.view is not None and one.hints.role not in ("time", "place")]
     ranked = [one for one in sources if one not in spatial]
     if not spatial:
         return Joined(linked_by_rank(ranked, count), None)
-    space = joined_space(spatial, constants, progress)
-    lists, similarities = search(space, count + 1, progress, "Linking neighbours")
+    lists, (space, similarities) = sources[0].lists, sources[0].searched or (None, None)
+    if space is None or similarities is None:
+        space = joined_space(spatial, constants, progress)
+        lists, similarities = search(space, count + 1, progress, "Linking neighbours")
+    lists, similarities = lists[:, : count + 1], similarities[:, : count + 1]
     distances = 2 - 2 * similarities[:, 1:] if space.metric == "cosine" else -similarities[:, 1:]
-    links = normalised(links_of(lists[:, 1:], _nearness(distances, constants.sharpness), len(lists)))
+    weights = _nearness(distances, constants.sharpness) * by_rank(np.arange(count, dtype=np.float32))
+    links = normalised(links_of(lists[:, 1:], weights, len(lists)))
     if not ranked:
         return Joined(links, np.nan_to_num(space.rows, copy=False))
     share = sum(one.hints.weight for one in ranked) / sum(one.hints.weight for one in spatial)
     return Joined(normalised(links + np.float32(share) * linked_by_rank(ranked, count)), None)
+
+
+def alone(view: View, constants: Constants = FITTED) -> Source:
+    """A source that is clustered by itself needs one search: its lists can be those that its links come from."""
+    space = joined_space([Source(np.zeros((len(view), 2), dtype=np.int32), view)], constants, Progress())
+    lists, similarities = search(space, max(_link_count(len(view), constants), constants.links) + 1)
+    return Source(lists, view, searched=(space, similarities))
+
+
+def _link_count(items: int, constants: Constants) -> int:
+    return int(np.clip(items // 6, 3, constants.links))
 
 
 def linked_by_rank(sources: Sequence[Source], count: int) -> csr_array:
@@ -84,13 +99,15 @@ def joined_space(sources: Sequence[Source], constants: Constants, progress: Prog
         points *= scales[number] / scales.max()
         return points
 
-    points = np.hstack(list(parallel_map(block, range(len(sources)), progress)))
+    points = np.hstack(list(parallel_map(block, range(len(sources)), progress))) if len(sources) > 1 else block(0)
     points[~np.any([view.present for view in views], axis=0)] = np.nan
     return View(points, "cosine" if any(map(_is_wide, views)) else "l2")
 
 
 def coordinates(view: View, width: int, whitening: float) -> Floats:
     """Centred, with a mean square length of 1. An item that the view lacks is at 0."""
+    if not view.present.any():
+        return np.zeros((len(view), 1), dtype=np.float32)
     rows = view.rows if view.present.all() else view.rows[view.present]
     points, variances = principal_components(rows, width, rounds=2)
     total = max(float(variances.sum()), 1e-30)

@@ -1,26 +1,29 @@
 """Items that the sources together do not hold, and the groups that one modality alone makes of them."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from msnn_gui.clustering.fusion import undirected
+from msnn_gui.clustering.methods import SEARCH_DEPTH
 from msnn_gui.clustering.refined.constants import Constants
 from msnn_gui.clustering.refined.dendrogram import dendrogram
 from msnn_gui.clustering.refined.joining import linked_by_rank
+from msnn_gui.clustering.refined.modes import SAMPLE, has_valley
 from msnn_gui.clustering.refined.source import Source
-from msnn_gui.clustering.result import Indices
+from msnn_gui.clustering.result import Indices, flatten
 from msnn_gui.clustering.set_scores import SetScorer
 from msnn_gui.clustering.view import View
+from msnn_gui.progress import parallel_map
 
 Mask = NDArray[np.bool_]
 
 NEAREST = 4  # as many as the smallest cluster gives an item
 WANTED = 0.2  # the weight of links to an item, where the mean is 1
-LINKS = 10
-LOOSE = 0.9
+LINKS = 15
 SMALLEST = 8  # items in a group that rests on one modality
 
 
@@ -49,43 +52,92 @@ def shares(links: csr_array, labels: Indices) -> NDArray[np.float64]:
 
 
 def groups_by_one_modality(
-    modalities: Sequence[Sequence[Source]], holds: NDArray[np.float64], constants: Constants
+    modalities: Sequence[Sequence[Source]],
+    loose: Mask,
+    doubtful: Sequence[tuple[Indices, float]] | None,
+    constants: Constants,
 ) -> list[tuple[Indices, int]]:
-    """Groups without an item in common, each with the modality under which it is closed.
+    """Groups that do not overlap, each with the modality under which it is closed.
 
-    `holds` says how firmly each item is in a cluster already, from 0 to 1. Most of a group's items are loosely held.
+    They are mostly of `loose` items. If no scale for distances says which are, pass the `doubtful` clusters and their
+    cohesions: a modality that holds one better may decide its members too.
     """
-    found, loose = [], holds < LOOSE
-    for number, sources in enumerate(modalities if loose.sum() >= SMALLEST else ()):
-        groups = _grown(sources, loose, constants)
-        groups = [members for members in groups if len(members) >= SMALLEST and loose[members].mean() > 0.5]
-        cohesions = SetScorer([source.lists for source in sources])(groups).cohesions.max(axis=1)
-        found += [(cohesion, members, number) for cohesion, members in zip(cohesions.tolist(), groups, strict=True)]
-    free, kept = np.ones(len(loose), dtype=bool), []
-    for cohesion, members, number in sorted(found, key=lambda entry: -entry[0]):
-        if cohesion > max(constants.closed, holds[members].mean()) and free[members].mean() > 0.8:
-            kept.append((members[free[members]], number))
+
+    def propose(number: int) -> list[tuple[float, Indices, int]]:
+        sources = modalities[number]
+        scorer, links = SetScorer([source.lists for source in sources]), linked_by_rank(sources, LINKS)
+        seeds = _seeds(links, loose, scorer, constants)
+        groups = [
+            (members, constants.closed) for members in _grown(seeds, links) if 2 * loose[members].sum() > len(members)
+        ]
+        cohesions = scorer([members for members, _ in doubtful or ()]).cohesions.max(axis=1)
+        better = [entry for entry, cohesion in zip(doubtful or (), cohesions, strict=True) if cohesion > 0.8 * entry[1]]
+        for grown, (members, cohesion) in zip(_grown([one for one, _ in better], links), better, strict=True):
+            groups += [(grown, max(cohesion, constants.closed))] * (len(grown) < 1.5 * len(members))
+        found = []
+        for members, needed in groups:
+            if len(members := _trimmed(members, sources[0].view)) >= SMALLEST:
+                cohesion = float(scorer([members]).cohesions.max())
+                # Any large region of a cloud is fairly closed, so it needs a valley around it too.
+                plain = doubtful is None and len(members) <= SEARCH_DEPTH
+                if cohesion > needed and (plain or any(_set_off(members, one.view) for one in sources)):
+                    found.append((cohesion, members, number))
+        return found
+
+    wanted = doubtful or loose.sum() >= SMALLEST
+    found = [entry for entries in parallel_map(propose, range(len(modalities) if wanted else 0)) for entry in entries]
+    kept = _disjoint([members for _, members, _ in found], [cohesion for cohesion, *_ in found], len(loose))
+    return [(members, found[place][2]) for place, members in kept.items()]
+
+
+def _seeds(links: csr_array, loose: Mask, scorer: SetScorer, constants: Constants) -> list[Indices]:
+    """The most cohesive nodes in a tree of the loose items alone."""
+    among, items = links[loose][:, loose], np.flatnonzero(loose).astype(np.int32)
+    if not among.nnz:
+        return []
+    tree = dendrogram(undirected(among), constants.resolution)
+    nodes = [items[tree.members(node)] for node in np.flatnonzero((tree.sizes >= SMALLEST) & (tree.shares < 0.999))]
+    cohesions = scorer(nodes).cohesions.max(axis=1)
+    promising = cohesions > constants.closed / 2
+    return list(_disjoint(list(compress(nodes, promising)), cohesions[promising].tolist(), len(loose)).values())
+
+
+def _disjoint(groups: list[Indices], cohesions: list[float], items: int) -> dict[int, Indices]:
+    """By their places: the best groups, each without the few items that a better one has. Size breaks near ties."""
+    free, kept = np.ones(items, dtype=bool), {}
+    merits = cohesions + 0.1 * np.log([min(len(members), SEARCH_DEPTH) for members in groups])
+    for place in np.argsort(-merits, kind="stable").tolist():
+        if free[members := groups[place]].mean() > 0.8:
+            kept[place] = members[free[members]]
             free[members] = False
     return kept
 
 
-def _grown(sources: Sequence[Source], loose: Mask, constants: Constants) -> list[Indices]:
-    """Clusters of the loose items, after every item has joined the one that has most of its links, if any has."""
-    links = linked_by_rank(sources, LINKS)
-    among = links[loose][:, loose]
-    if not among.nnz:
-        return []
-    tree, labels = dendrogram(undirected(among), constants.resolution), np.full(len(loose), -1, dtype=np.int32)
-    labels[loose] = tree.labels(tree.splits(constants, np.zeros(1))[:, 0])
-    half = links.sum(axis=1) / 2
-    for _ in range(3):
-        items = np.flatnonzero(labels >= 0)
-        belonging = csr_array((np.ones(len(items), np.float32), (items, labels[items])), (len(loose), len(tree.sizes)))
-        pull = (links @ belonging).tocoo()
-        most = pull.data > half[pull.row]
-        labels[:] = -1
-        labels[pull.row[most]] = pull.col[most]
-    return [_trimmed(members, sources[0].view) for members in members_by_label(labels)]
+def _grown(seeds: list[Indices], links: csr_array) -> list[Indices]:
+    """Each group after items have joined that have half their links there, and left that have under a quarter."""
+    labels = np.full(links.shape[0], -1, dtype=np.int32)
+    items, owners = flatten(seeds)
+    for _ in range(3 if seeds else 0):
+        labels[items] = owners
+        pull = (links @ csr_array((np.ones(len(items)), (items, owners)), (len(labels), len(seeds)))).tocoo()
+        belongs = pull.data > np.where(labels[pull.row] == pull.col, 0.25, 0.5)
+        order = np.flatnonzero(belongs)[np.argsort(-pull.data[belongs], kind="stable")]
+        items, first = np.unique(pull.row[order], return_index=True)
+        owners, labels[:] = pull.col[order][first], -1
+    ends = np.cumsum(np.bincount(owners, minlength=len(seeds)))
+    return np.split(items[np.argsort(owners, kind="stable")].astype(np.int32), ends)[: len(seeds)]
+
+
+def _set_off(members: Indices, view: View | None) -> bool:
+    if view is None:
+        return True
+    inside = np.zeros(len(view), dtype=bool)
+    inside[members] = True
+    sides = [np.flatnonzero(side & view.present) for side in (inside, ~inside)]
+    rows = [view.rows[side[:: 1 + len(side) // SAMPLE]] for side in sides]
+    if view.is_sparse:
+        rows = [one[:, np.unique(rows[0].indices)].toarray() for one in rows]
+    return has_valley(rows[0], rows[1], len(sides[0]), len(sides[1]))
 
 
 def _trimmed(members: Indices, view: View | None) -> Indices:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from msnn_gui.clustering.result import Indices
-from msnn_gui.clustering.view import View
+from msnn_gui.clustering.view import Floats, View
 
 Role = Literal["any", "content", "appearance", "description", "time", "place"]
 
@@ -28,3 +28,4 @@ class Source:
     lists: Indices
     view: View | None = None  # none if it is only rankings
     hints: Hints = field(default_factory=Hints)
+    searched: tuple[View, Floats] | None = None  # from `joining.alone`: the space of the lists, and their similarities

@@ -19,12 +19,13 @@ from msnn_gui.clustering.refined.outliers import Mask, groups_by_one_modality, m
 from msnn_gui.clustering.refined.snn_rerank import reranked
 from msnn_gui.clustering.refined.source import Source
 from msnn_gui.clustering.result import Indices, flatten
-from msnn_gui.clustering.significance import Doubles
 from msnn_gui.clustering.threads import serial_blas
 from msnn_gui.clustering.view import Floats
 from msnn_gui.progress import Progress
 
 FAINT_LINK = 1e-3
+DIFFUSE = 0.9  # of the variance of all items
+FIRM = 0.95  # the share of a cluster's links that stay inside
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,15 +117,21 @@ def _with_fixed_groups(
         return _inside(links, groups), groups
     by_modality: dict[object, list[int]] = {}
     for number in sorted(number for numbers in sets for number in numbers):
-        if sources[number].hints.role != "content":
+        # Rankings that are fused already cannot show that they hold a group better alone.
+        if sources[number].hints.role != "content" and (sources[number].view or number not in chosen):
             by_modality.setdefault(sources[number].hints.modality or number, []).append(number)
     modalities = [numbers for numbers in by_modality.values() if numbers != chosen]
     out = one_offs([sources[number] for number in chosen], links)
-    holds = 1.0 - out if out is not None else _holds(joined, constants) if modalities else np.ones(items)
-    found = groups_by_one_modality([[sources[n] for n in numbers] for numbers in modalities], holds, constants)
+    found = []
+    if modalities:
+        loose, doubtful = _weakly_held(joined, constants) if out is None else (out, None)
+        found = groups_by_one_modality(
+            [[sources[n] for n in numbers] for numbers in modalities], loose, doubtful, constants
+        )
     groups = [members for members, _ in found]
     free = _numbered(groups, items) < 0
-    links = _inside(links, [np.flatnonzero(free if out is None else free & ~out).astype(np.int32)], chained=False)
+    if not (free := free if out is None else free & ~out).all():
+        links = _inside(links, [np.flatnonzero(free).astype(np.int32)], chained=False)
     for modality in {modality for _, modality in found}:
         own = [sources[number] for number in modalities[modality]]
         around = linked_by_rank(own, constants.links)
@@ -133,16 +140,18 @@ def _with_fixed_groups(
     return links, groups
 
 
-def _holds(joined: Joined, constants: Constants) -> Doubles:
-    """For each item, the share of its cluster's links that stay inside; 0 if that is as diffuse as the whole."""
-    cut = _cut(joined, constants)
-    labels = cut.labels
-    holds, points = shares(cut.graph, labels), joined.points
+def _weakly_held(joined: Joined, constants: Constants) -> tuple[Mask, list[tuple[Indices, float]]]:
+    """The items without links or in a cluster as diffuse as the whole; and the leaky clusters, with their cohesions."""
+    cut, points = _cut(joined, constants), joined.points
+    labels, leaky = cut.labels, []
+    held, loose = shares(cut.graph, labels), labels < 0
     spread = 0 if points is None else points[:: 1 + len(points) // 2000].var(axis=0).sum()
     for members in members_by_label(labels):
-        diffuse = points is not None and points[members[:: 1 + len(members) // 200]].var(axis=0).sum() > 0.9 * spread
-        holds[members] = 0 if diffuse else holds[members].mean()
-    return holds
+        if points is not None and points[members[:: 1 + len(members) // 200]].var(axis=0).sum() > DIFFUSE * spread:
+            loose[members] = True
+        elif (cohesion := float(held[members].mean())) < FIRM:
+            leaky.append((members, cohesion))
+    return loose, leaky
 
 
 def _numbered(groups: Sequence[Indices], items: int) -> Indices:
