@@ -78,7 +78,7 @@ class Vectors:
         return [nearest(view, SEARCH_DEPTH) for view in self.named.values()]
 
     def scores(self, constants=FITTED):
-        hints = [hints_for(name, constants) for name in self.named]
+        hints = [hints_for(name, view, constants) for name, view in self.named.items()]
         sources = list(map(Source, self.lists, self.named.values(), hints))
         return RefinedScores(self.lists, find_structure(sources, QUIET, constants))
 

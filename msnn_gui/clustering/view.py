@@ -52,6 +52,7 @@ class View:
         dense = self.vectors.toarray() if sparse.issparse(self.vectors) else np.asarray(self.vectors)
         if self.metric != "cosine":
             return np.ascontiguousarray(dense, dtype=np.float32)
+        dense = dense.astype(np.float32) if dense.dtype == np.float16 else dense
         lengths = np.sqrt(np.einsum("ij,ij->i", dense, dense, dtype=np.float64))
         scale = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
         rows = np.multiply(dense, scale[:, None], out=np.empty(dense.shape, np.float32), casting="unsafe")

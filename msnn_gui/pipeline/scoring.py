@@ -13,6 +13,7 @@ from msnn_gui.clustering.refined.source import Hints, Source
 from msnn_gui.clustering.refined.structure import find_structure
 from msnn_gui.clustering.result import Indices, Scored
 from msnn_gui.clustering.subset import Subset
+from msnn_gui.clustering.view import View
 from msnn_gui.collection.cache import Cache
 from msnn_gui.errors import UserError
 from msnn_gui.pipeline.store import SourceStore
@@ -20,7 +21,7 @@ from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, describe
 from msnn_gui.sources.extractor import fingerprint
 
-STRUCTURES = "structure/10"
+STRUCTURES = "structure/11"
 CAPTIONS_LEFT_OUT = "The captions do not follow the pictures, so they were left out. To see them, group by words alone."
 DISAGREES = "“{}” was left out: it repeats another source, or does not follow them. To see it, group by it alone."
 EMPTY = "“{}” was left out: it finds no two images alike."
@@ -60,15 +61,15 @@ def score_sources(
     if within is None and (stored := cache.get_large(STRUCTURES, key)):
         found = Candidates.from_bytes(stored)
     else:
-        views = [store.view(name, progress).take(images) for name in names]
-        found = find_structure(list(map(Source, lists, views, map(hints_for, names))), progress)
+        views = [_in_order(store.view(name, progress), images) for name in names]
+        found = find_structure(list(map(Source, lists, views, map(hints_for, names, views))), progress)
         if within is None:
             cache.put_large(STRUCTURES, key, found.to_bytes())
     note = _left_out(names, lists, found.used.tolist()) if within is None else ""
     return Scores(RefinedScores(lists, found), images, len(store.order), names, method, note)
 
 
-def hints_for(name: str, constants: Constants = FITTED) -> Hints:
+def hints_for(name: str, view: View, constants: Constants = FITTED) -> Hints:
     """What the refined method should know about a source. One that the person adds weighs as much as a learned one."""
     modality = describe(name).modality
     match modality:
@@ -82,7 +83,24 @@ def hints_for(name: str, constants: Constants = FITTED) -> Hints:
             return Hints(constants.outline_weight, modality, "appearance")
         case "time" | "place":
             return Hints(1, modality, modality)
+        case "field" if view.is_sparse:
+            return Hints(role="category")
     return Hints()
+
+
+class _Reordered:
+    """Rows of an array in another order, read only when asked for: the array may be a large file."""
+
+    def __init__(self, array: np.ndarray, order: Indices) -> None:
+        self._array, self._order, self.shape = array, order, (len(order), array.shape[1])
+
+    def __getitem__(self, rows: Indices) -> np.ndarray:
+        return self._array[self._order[rows]]
+
+
+def _in_order(view: View, images: Indices) -> View:
+    is_wide = isinstance(view.vectors, np.ndarray) and view.vectors.shape[1] > 3
+    return View(_Reordered(view.vectors, images), view.metric) if is_wide else view.take(images)
 
 
 def _left_out(names: Sequence[str], lists: Sequence[Indices], used: list[bool]) -> str:

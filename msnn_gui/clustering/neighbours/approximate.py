@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from msnn_gui.clustering.components import principal_components
+from msnn_gui.clustering.components import SAMPLE, principal_axes
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.view import Floats, View
 from msnn_gui.progress import Progress, parallel_map, spans
@@ -51,7 +51,10 @@ def _sketch(rows: Any) -> Floats:
     """Few coordinates that keep most of the distances."""
     if sparse.issparse(rows):  # principal components would lose the rare features
         return rows @ np.random.default_rng(0).standard_normal((rows.shape[1], SKETCH), np.float32)
-    return rows - rows[0] if rows.shape[1] <= 1.5 * SKETCH else principal_components(rows, SKETCH, rounds=1)[0]
+    if rows.shape[1] <= 1.5 * SKETCH:
+        return rows - rows[0]
+    axes, mean, _ = principal_axes(rows[:: 1 + len(rows) // SAMPLE], SKETCH, rounds=1)
+    return rows @ axes - mean
 
 
 def _cells(points: Floats, items: Indices, progress: Progress | None) -> list[Indices]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from msnn_gui.clustering.components import principal_components
+from msnn_gui.clustering.components import SAMPLE, principal_axes
 from msnn_gui.clustering.fusion import by_rank, links_of, normalised, votes
 from msnn_gui.clustering.neighbours.search import search
 from msnn_gui.clustering.refined.constants import FITTED, Constants
 from msnn_gui.clustering.refined.source import Source
 from msnn_gui.clustering.view import Floats, View
-from msnn_gui.progress import Progress, parallel_map
+from msnn_gui.progress import Progress, parallel_map, spans
 
 WIDEST = 128  # coordinates for one source
 WIDTH = 384  # for all of them
@@ -31,7 +31,7 @@ class Joined:
 def join(sources: Sequence[Source], constants: Constants, progress: Progress) -> Joined:
     """Sources with vectors are set side by side and searched together. The others vote by rank."""
     count = _link_count(len(sources[0].lists), constants)
-    spatial = [one for one in sources if one.view is not None and one.hints.role not in ("time", "place")]
+    spatial = [one for one in sources if one.view is not None and one.hints.role not in ("time", "place", "category")]
     ranked = [one for one in sources if one not in spatial]
     if not spatial:
         return Joined(linked_by_rank(ranked, count), None)
@@ -51,7 +51,7 @@ def join(sources: Sequence[Source], constants: Constants, progress: Progress) ->
 
 def alone(view: View, constants: Constants = FITTED) -> Source:
     """A source that is clustered by itself needs one search: its lists can be those that its links come from."""
-    space = joined_space([Source(np.zeros((len(view), 2), dtype=np.int32), view)], constants, Progress())
+    space = joined_space([Source(np.tile(np.where(view.present, 0, -1)[:, None], 2), view)], constants, Progress())
     lists, similarities = search(space, max(_link_count(len(view), constants), constants.links) + 1)
     return Source(lists, view, searched=(space, similarities))
 
@@ -85,12 +85,13 @@ def joined_space(sources: Sequence[Source], constants: Constants, progress: Prog
     scales = np.sqrt([source.hints.weight for source in sources], dtype=np.float32)
     widths = np.clip(WIDTH * scales / scales.sum(), 16, WIDEST).astype(int)
     views = [source.view for source in sources if source.view is not None]
+    known = [source.lists[:, 1] >= 0 for source in sources]
     content = [source for source in sources if source.hints.role == "content"]
     witnesses = content or [source for source in sources if source.hints.role == "appearance"]
 
     def block(number: int) -> Floats:
-        source, present = sources[number], views[number].present
-        points = coordinates(views[number], int(widths[number]), constants.whitening)
+        source, present = sources[number], known[number]
+        points = coordinates(views[number], present, int(widths[number]), constants.whitening)
         if witnesses and source.hints.role == "description" and constants.caption_filter:
             averaging = _averaging(witnesses, present)
             points = _borne_out(points, present, averaging, constants.caption_filter, strict=bool(content))
@@ -100,27 +101,36 @@ def joined_space(sources: Sequence[Source], constants: Constants, progress: Prog
         return points
 
     points = np.hstack(list(parallel_map(block, range(len(sources)), progress))) if len(sources) > 1 else block(0)
-    points[~np.any([view.present for view in views], axis=0)] = np.nan
+    points[~np.any(known, axis=0)] = np.nan
     return View(points, "cosine" if any(map(_is_wide, views)) else "l2")
 
 
-def coordinates(view: View, width: int, whitening: float) -> Floats:
-    """Centred, with a mean square length of 1. An item that the view lacks is at 0."""
-    if not view.present.any():
+def coordinates(view: View, present: np.ndarray, width: int, whitening: float) -> Floats:
+    """Centred, with a mean square length of 1, and 0 for an item that is not present. Reads a block at a time."""
+    items = np.flatnonzero(present)
+    if not len(items):
         return np.zeros((len(view), 1), dtype=np.float32)
-    rows = view.rows if view.present.all() else view.rows[view.present]
-    points, variances = principal_components(rows, width, rounds=2)
+    if view.metric == "cosine" and view.vectors.shape[1] == 2 and not view.is_sparse:
+        view = _angles(view)
+    sample = view.take(items[:: 1 + len(items) // (SAMPLE * (10 if view.is_sparse else 1))])
+    axes, mean, variances = principal_axes(sample.rows, width, rounds=2)
     total = max(float(variances.sum()), 1e-30)
-    if _is_wide(view):
-        points *= (variances / total + 1 / NARROW) ** (-whitening / 2) / total**0.5
-        points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-3)
-    else:
-        points /= total**0.5
-    if view.present.all():
-        return points
-    everyone = np.zeros((len(view), points.shape[1]), dtype=np.float32)
-    everyone[view.present] = points
-    return everyone
+    scales = (variances / total + 1 / NARROW) ** (-whitening / 2 if _is_wide(view) else 0) / total**0.5
+    points = np.zeros((len(view), len(mean)), dtype=np.float32)
+    for start, stop in spans(len(items), 4096):
+        block = (view.take(items[start:stop]).rows @ axes - mean) * scales
+        if _is_wide(view):
+            block /= np.maximum(np.linalg.norm(block, axis=1, keepdims=True), 1e-3)
+        points[items[start:stop]] = block
+    return points
+
+
+def _angles(view: View) -> View:
+    """A circle cut open at its widest gap. Seen from any side, an even circle would have two modes."""
+    angles = np.arctan2(view.rows[:, 1], view.rows[:, 0])
+    known = np.sort(angles[view.present])
+    first = known[np.diff(known, prepend=known[-1] - 2 * np.pi).argmax()]
+    return View(((angles - first) % (2 * np.pi))[:, None], "l2")
 
 
 def _is_wide(view: View) -> bool:
@@ -130,7 +140,8 @@ def _is_wide(view: View) -> bool:
 def _averaging(sources: Sequence[Source], present: np.ndarray) -> csr_array:
     """Multiplying by this gives each item the mean of its nearest neighbours among those present."""
     known = np.append(present, False)
-    rankings = [np.where(known[one.lists], one.lists, -1)[:, 1:] for one in sources]
+    nearest = [one.lists[:, 1 : NEAR + 1 if present.all() else None] for one in sources]
+    rankings = [np.where(known[one], one, -1) for one in nearest]
     rankings = [np.where(np.cumsum(one >= 0, axis=1, dtype=np.int16) <= NEAR, one, -1) for one in rankings]
     return normalised(votes(rankings, [one.hints.weight for one in sources], len(present)))
 
@@ -140,7 +151,8 @@ def _borne_out(points: Floats, present: np.ndarray, averaging: csr_array, power:
 
     Unless `strict`, those sources may be blind to the content, and count only as far as they bear any direction out.
     """
-    own, around = points[present], (averaging @ points)[present]
+    sample = np.flatnonzero(present)[:: 1 + np.count_nonzero(present) // 20_000]
+    own, around = points[sample], averaging[sample] @ points
     spread, shared = (own.T @ own).astype(np.float64), (own.T @ around).astype(np.float64)
     variances, axes = np.linalg.eigh(spread)
     roots = np.sqrt(variances + 0.3 * variances.mean() + 1e-12)  # a ridge, against directions that fit by luck

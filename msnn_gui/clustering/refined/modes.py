@@ -7,10 +7,10 @@ from msnn_gui.clustering.refined.dendrogram import Dendrogram
 from msnn_gui.clustering.view import Floats
 
 FEW_DIMENSIONS = 4  # in so few, any part of a cloud is a good community
-LEAK = 0.018  # -ln(cohesion) of the parts of a single mode is above this for each dimension, and of real classes below
+LEAK = 0.03  # -ln(cohesion) of the parts of a single mode is above this for each dimension, and of real classes below
 SEALED = 0.15  # a part of n points that loses under this × n^(-1 / dimensions) of its links has a gap around it
 SAMPLE = 400  # points on each side
-DEEP = 0.45  # a valley's density against the lower of the two modes; an even ring reaches 0.6
+DEEP = 0.6  # a valley's density against the lower of the two modes
 SURE = 3.0  # standard deviations
 MOST_TRIED = 24  # parts of one node
 
@@ -29,12 +29,13 @@ def keep_single_modes_whole(tree: Dendrogram, splits: NDArray[np.bool_], points:
         chance = squares[node] / tree.volumes[node] ** 2
         cohesion = (inside[node] / tree.inside[node] - chance) / (1 - chance)
         dimensions = _dimensions(points[tree.members(node)[:: 1 + int(tree.sizes[node]) // 100]])
-        if dimensions > FEW_DIMENSIONS and cohesion > max(np.exp(-LEAK * dimensions), 0.6):
+        if dimensions > FEW_DIMENSIONS and cohesion > max(np.exp(-LEAK * dimensions), 0.5):
             return True
         parts = tree.children[node].tolist()
         for part in parts:
             size, rest = int(tree.sizes[part]), int(tree.sizes[node] - tree.sizes[part])
-            if 1 - tree.inside[part] / tree.volumes[part] < SEALED * size ** (-1 / max(dimensions, 1)):
+            leak = 1 - tree.inside[part] / tree.volumes[part]
+            if leak * max(size / rest, 1) < SEALED * min(size, rest) ** (-1 / max(dimensions, 1)):
                 return True
             others = starts[node] + np.arange(0, rest, 1 + rest // SAMPLE)
             others[others >= starts[part]] += size

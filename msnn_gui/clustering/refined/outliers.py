@@ -16,8 +16,7 @@ from msnn_gui.clustering.refined.modes import SAMPLE, has_valley
 from msnn_gui.clustering.refined.source import Source
 from msnn_gui.clustering.result import Indices, flatten
 from msnn_gui.clustering.set_scores import SetScorer
-from msnn_gui.clustering.view import View
-from msnn_gui.progress import parallel_map
+from msnn_gui.progress import parallel_map, spans
 
 Mask = NDArray[np.bool_]
 
@@ -35,8 +34,10 @@ def one_offs(sources: Sequence[Source], links: csr_array) -> Mask | None:
     margins = []
     for source in sources:
         if source.view is not None and source.hints.related is not None:
-            nearest = source.lists[:, 1 : NEAREST + 1]
-            cosines = np.mean([source.view.pairs(source.lists[:, 0], column) for column in nearest.T], axis=0)
+            nearest, cosines = source.lists[:, : NEAREST + 1], np.empty(len(source.lists), dtype=np.float32)
+            for start, stop in spans(len(nearest), 256):
+                rows = source.view.take(nearest[start:stop].ravel()).rows.reshape(stop - start, nearest.shape[1], -1)
+                cosines[start:stop] = np.einsum("ij,ikj->i", rows[:, 0], rows[:, 1:]) / NEAREST
             margins.append(np.where(nearest[:, -1] >= 0, cosines - source.hints.related, 0))
     if not margins:
         return None
@@ -63,9 +64,16 @@ def groups_by_one_modality(
     cohesions: a modality that holds one better may decide its members too.
     """
 
+    def stands_out(members: Indices, cohesion: float, number: int) -> bool:
+        """Any large region of a cloud is fairly closed, so it needs a valley too; and to be this modality's alone."""
+        if doubtful is None and len(members) <= SEARCH_DEPTH:
+            return True
+        others = [scorer([members]).cohesions.max() for scorer in scorers if scorer is not scorers[number]]
+        return 2 * max(others, default=0) < cohesion and any(_set_off(members, one) for one in modalities[number])
+
     def propose(number: int) -> list[tuple[float, Indices, int]]:
         sources = modalities[number]
-        scorer, links = SetScorer([source.lists for source in sources]), linked_by_rank(sources, LINKS)
+        scorer, links = scorers[number], linked_by_rank(sources, LINKS)
         seeds = _seeds(links, loose, scorer, constants)
         groups = [
             (members, constants.closed) for members in _grown(seeds, links) if 2 * loose[members].sum() > len(members)
@@ -76,14 +84,13 @@ def groups_by_one_modality(
             groups += [(grown, max(cohesion, constants.closed))] * (len(grown) < 1.5 * len(members))
         found = []
         for members, needed in groups:
-            if len(members := _trimmed(members, sources[0].view)) >= SMALLEST:
+            if len(members := _trimmed(members, sources[0])) >= SMALLEST:
                 cohesion = float(scorer([members]).cohesions.max())
-                # Any large region of a cloud is fairly closed, so it needs a valley around it too.
-                plain = doubtful is None and len(members) <= SEARCH_DEPTH
-                if cohesion > needed and (plain or any(_set_off(members, one.view) for one in sources)):
+                if cohesion > needed and stands_out(members, cohesion, number):
                     found.append((cohesion, members, number))
         return found
 
+    scorers = [SetScorer([source.lists for source in sources]) for sources in modalities]
     wanted = doubtful or loose.sum() >= SMALLEST
     found = [entry for entries in parallel_map(propose, range(len(modalities) if wanted else 0)) for entry in entries]
     kept = _disjoint([members for _, members, _ in found], [cohesion for cohesion, *_ in found], len(loose))
@@ -128,23 +135,24 @@ def _grown(seeds: list[Indices], links: csr_array) -> list[Indices]:
     return np.split(items[np.argsort(owners, kind="stable")].astype(np.int32), ends)[: len(seeds)]
 
 
-def _set_off(members: Indices, view: View | None) -> bool:
-    if view is None:
+def _set_off(members: Indices, source: Source) -> bool:
+    if (view := source.view) is None:
         return True
     inside = np.zeros(len(view), dtype=bool)
     inside[members] = True
-    sides = [np.flatnonzero(side & view.present) for side in (inside, ~inside)]
-    rows = [view.rows[side[:: 1 + len(side) // SAMPLE]] for side in sides]
+    sides = [np.flatnonzero(side & (source.lists[:, 1] >= 0)) for side in (inside, ~inside)]
+    rows = [view.take(side[:: 1 + len(side) // SAMPLE]).rows for side in sides]
     if view.is_sparse:
         rows = [one[:, np.unique(rows[0].indices)].toarray() for one in rows]
     return has_valley(rows[0], rows[1], len(sides[0]), len(sides[1]))
 
 
-def _trimmed(members: Indices, view: View | None) -> Indices:
+def _trimmed(members: Indices, source: Source) -> Indices:
     """Without those twice as far from the rest as is usual. A tight group is the nearest thing to many strays."""
-    if view is None or len(known := members[view.present[members]]) < SMALLEST:
+    if source.view is None or len(known := members[source.lists[members, 1] >= 0]) < SMALLEST:
         return members
-    similarities = view.between(known[:: 1 + len(known) // 32], known)
+    view, places = source.view.take(known), np.arange(len(known), dtype=np.int32)
+    similarities = view.between(places[:: 1 + len(known) // 32], places)
     distances = (1 - similarities.clip(-1) if view.metric == "cosine" else -similarities).mean(axis=0)
     return np.setdiff1d(members, known[distances > 2 * np.median(distances) + 1e-6])
 

@@ -6,7 +6,7 @@ from typing import Literal
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.view import Floats, View
 
-Role = Literal["any", "content", "appearance", "description", "time", "place"]
+Role = Literal["any", "content", "appearance", "description", "time", "place", "category"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,7 +14,7 @@ class Hints:
     """What is known about a source before seeing it. All of it is optional.
 
     "content" and "appearance" are measured on the item itself, so they cannot belong to another item, as a
-    "description" can. "time" is in hours, and "place" in kilometres.
+    "description" can. "time" is in hours, and "place" in kilometres. A "category" has a sparse column for each value.
     """
 
     weight: float = 1.0

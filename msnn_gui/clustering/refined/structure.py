@@ -115,6 +115,11 @@ def _with_fixed_groups(
         rows = {role: view.rows for role, view in views.items() if view}
         groups = members_by_label(events(rows.get("time"), rows.get("place")))
         return _inside(links, groups), groups
+    if len(chosen) == 1 and (values := views.get("category")):
+        held = csr_array(values.rows != 0)
+        commonest = csr_array(held * held.sum(axis=0)).argmax(axis=1)
+        groups = members_by_label(np.where(values.present, commonest, -1))
+        return _inside(links, groups), groups
     by_modality: dict[object, list[int]] = {}
     for number in sorted(number for numbers in sets for number in numbers):
         # Rankings that are fused already cannot show that they hold a group better alone.
