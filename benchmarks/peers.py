@@ -5,23 +5,25 @@ import warnings
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import HDBSCAN, KMeans
+from scipy.cluster.hierarchy import linkage
+from sklearn.cluster import HDBSCAN
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
+
+from msnn_gui.clustering.result import Tree
 
 WIDEST = 256
 
 
 def joined(views, learned_only=True):
     """The learned embeddings if there are any, else every view: centred, of unit length, side by side."""
-    if learned_only and "subject" in views:
-        arrays = [views[name].rows for name in ("subject", "meaning") if name in views]
-        return np.hstack([normalize(array) for array in arrays]).astype(np.float32)
+    if learned := learned_only and "subject" in views:
+        views = {name: views[name] for name in ("subject", "concept", "meaning") if name in views}
     parts = []
     for view in views.values():
         array = view.rows
-        if array.shape[1] > WIDEST:
+        if array.shape[1] > WIDEST and not learned:
             left, values, _ = randomized_svd(array, WIDEST, n_iter=3, random_state=0)
             array = left * values
         array = array.toarray() if sparse.issparse(array) else array
@@ -54,8 +56,18 @@ def evoc(vectors, seed=None):
     return EVoC(random_state=seed).fit_predict(normalize(vectors))
 
 
-def k_means(vectors, count):
-    return KMeans(count, n_init=4, random_state=0).fit_predict(normalize(vectors))
+def average_linkage(vectors):
+    """Its whole dendrogram, as a tree."""
+    merges, count = linkage(normalize(vectors), "average", "cosine")[:, :2].astype(int), len(vectors)
+    parents, leaves, waiting = [], np.empty(count, dtype=np.int32), [(2 * count - 2, -1)]
+    while waiting:
+        node, parent = waiting.pop()
+        if node < count:
+            leaves[node] = len(parents)
+        else:
+            waiting += [(child, len(parents)) for child in merges[node - count]]
+        parents.append(parent)
+    return Tree(np.array(parents, dtype=np.int32), leaves)
 
 
 def torch_embeddings(files):

@@ -16,13 +16,25 @@ TINTS = ["#d02020", "#20a040", "#2050d0"]
 TEMPLATES = {
     "credits": ["© {maker}, all rights reserved", "Photo by {maker}", "Courtesy of the {maker} collection"],
     "brands": ["{maker} DIGITAL CAMERA", "Shot on {maker}"],
-    "German": [
+    "German templates": [
         "Ein Foto von {thing}",
         "Auf diesem Bild sieht man {thing}",
-        "Hier ist {thing}, aufgenommen von {maker}",
+        "{thing}, von {maker}",
     ],
-    "French": ["Une photo de {thing}", "Sur cette image on voit {thing}", "Voici {thing}, prise par {maker}"],
+    "French templates": ["Une photo de {thing}", "Sur cette image on voit {thing}", "Voici {thing}, prise par {maker}"],
 }
+THINGS = [
+    "Anker",
+    "Birne",
+    "Drache",
+    "Eimer",
+    "Feder",
+    "Gabel",
+    "Hafen",
+    "Insel",
+    "Jacke",
+    "Kerze",
+]  # a word for each class
 MAKERS = ["Olympus", "Canon", "Nikon", "Leica", "Pentax"]
 
 
@@ -72,11 +84,11 @@ def among_one_offs(data, folder, seed):
     return folder_of(folder / f"one_offs{seed}", files, [*np.arange(150) // GROUP, *[-1] * 150])
 
 
-def templated(case, kind, names, seed=0):
+def templated(case, kind, seed=0):
     random = np.random.default_rng(seed)
     forms, makers = (random.choice(choices, len(case.labels)) for choices in (TEMPLATES[kind], MAKERS))
     texts = [
-        form.format(maker=maker, thing=names[label])
+        form.format(maker=maker, thing=THINGS[label])
         for form, maker, label in zip(forms, makers, case.labels, strict=True)
     ]
     return case.captioned(texts)

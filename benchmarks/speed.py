@@ -16,16 +16,13 @@ from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
-import numpy as np
 import psutil
 
 from benchmarks import peers
 from benchmarks.generated import altered, generated_views, write_folder
-from benchmarks.suite import ari, table, thirteen_cases
-from benchmarks.unfamiliar import fashion_pixels
+from benchmarks.suite import Vectors, ari, table, thirteen_cases
 from msnn_gui import MultiSourceSNN
 from msnn_gui.clustering.neighbours import search as neighbours
-from msnn_gui.pipeline.scoring import hints_for
 
 MOST_EMBEDDED = 10_000  # images; above it, generated vectors stand in for the two learned sources
 QUICK_SOURCES = "hsv,rgb,hough,edges,fourier,words"
@@ -117,29 +114,18 @@ def vector_rows(data, sizes):
 
 def recall_rows(data):
     """The real collections are too small for the index, so here it is forced on."""
-    cases = thirteen_cases(data)
-    inputs = {
-        name: (cases[name].views(), cases[name].labels) for name in ("corel5k", "caltech_a", "handwritten", "wikipedia")
-    }
-    inputs |= {f"30,000 generated, seed {seed}": generated_views(data, 30_000, seed) for seed in range(3)}
-    garments = fashion_pixels(30_000)
-    inputs["Fashion-MNIST, 30,000"] = {"pixels": garments.views()[0]}, garments.labels
-    for name, (views, labels) in inputs.items():
-        with mock.patch.object(neighbours, "MOST_EXACT", 0):
-            exact, quick = ([neighbours.nearest(v, 64, exact=flag) for v in views.values()] for flag in (True, False))
-        recalls = [
-            (truth[::10, 1:16, None] == found[::10, None]).any(axis=2).mean()
-            for view, truth, found in zip(views.values(), exact, quick, strict=True)
-            if not view.is_sparse
-        ]
-        priors = [hints_for(source).weight for source in views]
-        model = MultiSourceSNN(metric="precomputed_neighbors", source_weights=priors)
-        scores = [f"{ari(labels, model.fit_predict(lists)):.3f}" for lists in (exact, quick)]
-        # How much ARI moves by luck alone.
-        order = np.random.default_rng(0).permutation(len(labels))
-        shuffled = [np.append(np.argsort(order), -1)[lists[order]] for lists in exact]
-        luck = ari(labels[order], model.fit_predict(shuffled))
-        yield [name, f"{min(recalls):.2f} to {max(recalls):.2f}", *scores, f"{luck:.3f}"]
+    cases = {name: thirteen_cases(data)[name].vectors() for name in ("corel5k", "wikipedia")}
+    cases["20,000 generated"] = Vectors(*generated_views(data, 20_000))
+    for name, case in cases.items():
+        lists, scores = [], []
+        for items_for_exact in (1e9, 0):
+            with mock.patch.object(neighbours, "EXACT_PER_NEIGHBOUR", items_for_exact):
+                fresh = Vectors(case.named, case.labels)
+                lists.append(fresh.lists)
+                scores.append(f"{ari(case.labels, fresh.cluster().labels):.3f}")
+        pairs = zip(*lists, strict=True)
+        recalls = [(truth[::10, 1:16, None] == found[::10, None]).any(axis=2).mean() for truth, found in pairs]
+        yield [name, f"{min(recalls):.2f} to {max(recalls):.2f}", *scores]
 
 
 def command_rows(folders):
@@ -174,10 +160,10 @@ def main():
     if "folder" in only:
         table(["1,000 photos to clusters", "Seconds", "Against ours", "Peak GB"], folder_rows(data, work))
     if "vectors" in only:
-        header = ["Items", "Eight sources, s", "UMAP + HDBSCAN, s", "One source, s", "EVoC, s", "New θ, ms"]
+        header = ["Items", "All sources, s", "UMAP + HDBSCAN, s", "One source, s", "EVoC, s", "New θ, ms"]
         table(header, vector_rows(data, options.sizes))
     if "recall" in only:
-        table(["Data", "Recall, by source", "ARI, exact", "ARI, index", "Exact, reordered"], recall_rows(data))
+        table(["Data", "Recall, by source", "ARI, exact", "ARI, index"], recall_rows(data))
     folders = {count: work / str(count) for count in options.sizes if {"command", "window", "explore"} & set(only)}
     for count, folder in folders.items():
         write_folder(data, folder, count)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
-from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.preprocessing import normalize, scale
 
 from msnn_gui import MultiSourceSNN
@@ -29,6 +29,7 @@ from msnn_gui.sources.catalogue import DEFAULT_SOURCES
 
 HISTOGRAMS = ("hsv", "rgb", "hough", "edges", "fourier")
 CLASSIC = (*HISTOGRAMS, "words")
+SIX = ("grocery", "trash", "coffee_leaves", "sketches", "textures", "fruit_watercolours")
 QUIET = Progress()
 shared_cache = cache(Cache)
 
@@ -77,16 +78,18 @@ class Vectors:
     def lists(self):
         return [nearest(view, SEARCH_DEPTH) for view in self.named.values()]
 
-    def scores(self, constants=FITTED):
+    def vectors(self):
+        return self
+
+    def sources(self, constants=FITTED):
         hints = [hints_for(name, view, constants) for name, view in self.named.items()]
-        sources = list(map(Source, self.lists, self.named.values(), hints))
-        return RefinedScores(self.lists, find_structure(sources, QUIET, constants))
+        return list(map(Source, self.lists, self.named.values(), hints))
 
     def cluster(self, method="refined", constants=FITTED):
         if method == "paper":
             metrics = [view.metric for view in self.named.values()]
             return MultiSourceSNN(method, metrics).fit([view.vectors for view in self.named.values()]).select()
-        scores = self.scores(constants)
+        scores = RefinedScores(self.lists, find_structure(self.sources(constants), QUIET, constants))
         return scores.select(scores.defaults)
 
     def take(self, items):
@@ -115,14 +118,16 @@ def multiview(data, name):
     return arrays([normalize(view) for view in views], np.unique(file["labels"], return_inverse=True)[1])
 
 
+@cache
+def photo_collections(data):
+    names = ("pascal_sentences", "corel1000", "corel5k", "caltech_a", "msrc_v2", *SIX)
+    return {name: photos(data, name, "captions.csv" * (data / name / "captions.csv").exists()) for name in names}
+
+
+@cache
 def thirteen_cases(data):
-    cases = {
-        "pascal_sentences": photos(data, "pascal_sentences", "captions.csv"),
-        "pascal_sentences, one caption": photos(data, "pascal_sentences", "captions_first.csv"),
-        "corel1000": photos(data, "corel1000"),
-        "corel5k": photos(data, "corel5k", "captions.csv"),
-        "caltech_a": photos(data, "caltech_a"),
-    }
+    cases = dict(list(photo_collections(data).items())[:4])
+    cases["pascal_sentences, one caption"] = photos(data, "pascal_sentences", "captions_first.csv")
     for name in ("pascal_sentences", "corel5k", "corel1000"):
         cases[f"{name}, classic"] = replace(cases[name], sources=CLASSIC)
     for name in ("handwritten", "100leaves", "bbcsport", "msrc_v5", "wikipedia"):
@@ -136,7 +141,12 @@ def _alone(labels):
 
 
 def ari(truth, labels):
-    return adjusted_rand_score(_alone(truth), _alone(labels))
+    """The adjusted Rand index, from counts of pairs: fitting asks for it too often for scikit-learn's checks."""
+    truth, labels = _alone(truth).astype(np.int64), _alone(labels)
+    both = np.unique(truth * (labels.max() + 1) + labels, return_counts=True)[1]
+    shared, first, second = (float(n @ (n - 1)) for n in (both, np.bincount(truth), np.bincount(labels)))
+    chance = first * second / (len(truth) * (len(truth) - 1))
+    return (shared - chance) / ((first + second) / 2 - chance) if first + second > 2 * chance else 1.0
 
 
 def ami(truth, labels):

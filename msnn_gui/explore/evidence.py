@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 
 NEAREST = 20
 CHANCE = 3  # standard deviations that chance easily reaches
-STRENGTHS = ((0.5, "very strong"), (0.3, "strong"), (0.15, "moderate"), (-np.inf, "weak"))  # by cohesion
+STRENGTHS = ((0.7, "very strong"), (0.45, "strong"), (0.2, "moderate"), (-np.inf, "weak"))  # by cohesion
 
 
 @dataclass(frozen=True)
 class Verdict:
     source: str
     significance: float
-    cohesion: float
+    cohesion: float  # what its bar and its `strength` both show; 0 if chance explains it
     selected: bool
 
     @property
@@ -63,6 +63,7 @@ class ClusterStory:
     @property
     def summary(self) -> str:
         ways = {"text": "their captions", "subject": "what they show", "custom": "your own vectors"}
+        ways |= {"time": "when they were taken", "place": "where they were taken", "field": "a field"}
         modalities = dict.fromkeys(describe(verdict.source).modality for verdict in self.verdicts if verdict.selected)
         *others, last = [ways.get(modality, modality) for modality in modalities] or [""]
         if not last:
@@ -81,7 +82,10 @@ def verdicts(scores: "Scores", members: Indices, selected: Sequence[str]) -> lis
     """One for each of the scores' sources, in their order."""
     evidence = scores.evidence(members)
     figures = zip(scores.sources, evidence.significance.tolist(), evidence.cohesion.tolist(), strict=True)
-    return [Verdict(name, significance, max(cohesion, 0), name in selected) for name, significance, cohesion in figures]
+    return [
+        Verdict(name, significance, max(cohesion, 0) if significance >= CHANCE else 0, name in selected)
+        for name, significance, cohesion in figures
+    ]
 
 
 def explain_cluster(
@@ -93,7 +97,7 @@ def explain_cluster(
         progress.check()
         with suppress(UserError):  # the file has gone
             pixels.append(thumbnails.pixels(collection.pictures[image]))
-    ranked = sorted(verdicts(scores, members, selected), key=lambda v: (not v.selected, -v.significance))
+    ranked = sorted(verdicts(scores, members, selected), key=lambda v: (not v.selected, -v.cohesion))
     terms = caption_words(collection).distinguishing([members], 6)[0]
     colours = palette(pixels)
     progress.check()

@@ -4,7 +4,14 @@ from sklearn.metrics import adjusted_rand_score
 
 from msnn_gui import MultiSourceSNN
 from msnn_gui.clustering.measures import average_purity, dominant_category, f1
+from msnn_gui.clustering.neighbours.search import nearest
+from msnn_gui.clustering.refined.events import events
+from msnn_gui.clustering.refined.scores import RefinedScores
+from msnn_gui.clustering.refined.source import Hints, Source
+from msnn_gui.clustering.refined.structure import find_structure
 from msnn_gui.clustering.synthetic import categories, normal_source, random_source
+from msnn_gui.clustering.view import View
+from msnn_gui.progress import Progress
 
 
 def blobs(random, labels, features=24, spread=1.5):
@@ -103,3 +110,91 @@ def test_every_setting_gives_a_consistent_result(nested):
 def test_the_k_range_joins_and_splits_rather_than_hides(nested):
     for k_min, k_max in ((100, 600), (3, 15)):
         assert (nested[2].select(None, k_min, k_max).labels >= 0).mean() > 0.5
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("features", [2, 3, 8, 32])
+def test_what_is_one_thing_stays_whole(metric, features):
+    def sizes(points):
+        return sorted(len(cluster.members) for cluster in MultiSourceSNN(metric=metric).fit(points).clusters_)
+
+    random = np.random.default_rng(0)
+    blob, places = random.normal(size=(600, features)), np.zeros((3, features))
+    places[:, :2] = [(12, 0), (-12, 0), (0, 12)]
+    assert len(sizes(blob)) <= 1
+    assert len(sizes(random.random((600, features)))) <= 1
+    assert sizes(blob + places[np.arange(600) % 2]) == [300, 300]
+    assert sizes(blob + np.repeat(places, [570, 15, 15], axis=0)) == [15, 15, 570]
+
+
+def test_the_tree_holds_the_clusters_and_their_families(nested):
+    _, labels, model = nested
+    tree = model.tree_
+    nodes = [set(tree.members(node).tolist()) for node in range(len(tree.parents))]
+    assert len(nodes) <= 200
+    assert 2 <= len(tree.children(-1)) <= 12
+    assert all(parent < 0 or nodes[node] < nodes[parent] for node, parent in enumerate(tree.parents))
+    assert all(set(cluster.members.tolist()) == nodes[cluster.node] for cluster in model.clusters_)
+    assert all(set(np.flatnonzero(labels == label).tolist()) in nodes for label in range(20))
+    assert model.select(1).tree is tree
+
+
+def test_one_branch_becomes_finer_or_coarser_alone(nested):
+    model = nested[2]
+    before, tree = {cluster.node for cluster in model.clusters_}, model.tree_
+    node = model.clusters_[0].node
+    finer = {cluster.node for cluster in model.select(branches={node: 1}).clusters}
+    assert before - finer == {node}
+    assert len(finer - before) > 1 and all(node < one < tree.ends[node] for one in finer - before)
+    coarser = {cluster.node for cluster in model.select(branches={node: -1}).clusters}
+    parent = tree.parents[node]
+    assert coarser - before == {parent}
+    assert all(parent < one < tree.ends[parent] for one in before - coarser)
+
+
+def test_it_says_when_k_max_cuts_clusters_apart(nested):
+    assert [nested[2].select(k_max=k_max).capped for k_max in (20, 40)] == [True, False]
+
+
+def test_a_few_more_items_change_little(nested):
+    views, _, model = nested
+    assert adjusted_rand_score(model.labels_[6:], MultiSourceSNN().fit_predict([view[6:] for view in views])) > 0.9
+
+
+def clustered(*given):
+    """From (vectors, hints) pairs."""
+    views = [View(vectors, "cosine") for vectors, _ in given]
+    sources = [Source(nearest(view, 64), view, hints) for view, (_, hints) in zip(views, given, strict=True)]
+    scores = RefinedScores([source.lists for source in sources], find_structure(sources, Progress()))
+    return scores.select(scores.defaults)
+
+
+def test_each_modality_makes_its_own_groups_and_one_offs_stay_out():
+    random, labels = np.random.default_rng(0), np.minimum(np.arange(300) // 25, 9)
+    views = [
+        random.normal(size=(300, 64)) + 1.5 * random.normal(size=(10, 64))[labels] * (labels // 3 == kind)[:, None]
+        for kind in range(3)
+    ]
+    hints = [Hints(1, "a", "content", 0.4), Hints(5, "b", "description"), Hints(0.06, "c", "appearance")]
+    found = clustered(*zip(views, hints, strict=True))
+    assert adjusted_rand_score(labels[:225], found.labels[:225]) > 0.9
+    assert (found.labels[labels == 9] < 0).mean() > 0.8
+    assert all(one.sources == (dominant_category(one.members, labels) // 3,) for one in found.clusters)
+
+
+def test_a_template_in_the_descriptions_does_not_break_the_classes():
+    random, labels = np.random.default_rng(0), np.arange(400) // 100
+    texts = blobs(random, labels, 48, 3) + blobs(random, np.arange(400) % 3, 48, 6)
+    found = clustered((blobs(random, labels, 48), Hints(role="content")), (texts, Hints(5, role="description")))
+    assert adjusted_rand_score(labels, found.labels) > 0.98
+
+
+def test_events_end_at_a_long_gap_or_a_journey_but_not_at_night():
+    trip = (24 * np.arange(3)[:, None] + np.linspace(9, 20, 10)).ravel()
+    evenings = 1000 + (24 * np.arange(2)[:, None] + np.linspace(0, 2, 10)).ravel()
+    hours = np.concatenate([trip, evenings, 2000 + np.linspace(0, 6, 20), [np.nan]])[:, None]
+    places = np.zeros((71, 3))
+    places[60:, 0], places[::3] = 400, np.nan
+    expected = np.repeat([0, 1, 2, 3, 4, -1], [30, 10, 10, 11, 9, 1])
+    assert np.count_nonzero(events(hours, places) != expected) <= 1
+    assert events(hours, None).tolist() == np.where(expected == 4, 3, expected).tolist()

@@ -121,10 +121,18 @@ def _headings(tree: Dendrogram, levels: list[int], points: Floats | None) -> lis
     """The nodes at the top, largest first. Each is one of the dendrogram's, or several that no link joins."""
     tops = np.flatnonzero((tree.parents < 0) & (tree.sizes >= SMALLEST)).tolist()
     clusters = np.count_nonzero(tree.parents < 0) + sum(level <= DEFAULT for level in levels)
-    while len(tops) < np.clip(clusters // 3, 2, HEADINGS) and (divided := [n for n in tops if levels[n] <= DEFAULT]):
-        node = max(divided, key=lambda node: tree.sizes[node])
-        tops.remove(node)
-        tops += tree.children[node].tolist()
+    # Of the cuts with a handy number of nodes, the one that lasts over the widest range of resolutions.
+    fewest, most = np.clip([clusters // 12, clusters // 2], 2, [HEADINGS // 2, HEADINGS])
+    heights = tree.heights(1e-9)
+    best, widest, height = tops, -np.inf, heights.min()
+    while len(tops) <= most and (divided := [node for node in tops if levels[node] <= DEFAULT]):
+        node = min(divided, key=lambda node: heights[node])
+        width = heights[node] - height
+        balanced = 3 * tree.sizes[tops].max() < 2 * tree.sizes[tops].sum()
+        if len(tops) < fewest or width + 10 * balanced > widest:
+            best, widest = tops, width + 10 * balanced if len(tops) >= fewest else -np.inf
+        tops, height = [one for one in tops if one != node] + tree.children[node].tolist(), heights[node]
+    tops = best if widest > -np.inf else tops
     headings = [[node] for node in tops]
     if len(tops) > HEADINGS and points is not None:
         from scipy.cluster.vq import kmeans2

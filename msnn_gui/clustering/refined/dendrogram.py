@@ -12,7 +12,7 @@ from msnn_gui.clustering.refined.constants import Constants
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.significance import Doubles
 
-ITEMS_PER_RESOLUTION = 40  # gives micro-clusters of about eight items
+ITEMS_PER_RESOLUTION = 20  # gives micro-clusters of about five items
 FAINT = 0.002  # a conductance; below it, two nodes are simply apart
 LOWEST = 0.05  # the resolution at which a node that is linked to no other counts as merged
 SLIGHT = 0.15  # of a node
@@ -29,6 +29,7 @@ class Dendrogram:
     sizes: Doubles
     volumes: Doubles  # the weight of its items' links
     inside: Doubles  # and of those that stay in it
+    alike: Doubles | None = None  # the mean cosine of its pairs of items, where that has a known scale; or NaN
 
     @cached_property
     def parents(self) -> Indices:
@@ -40,13 +41,20 @@ class Dendrogram:
     def shares(self) -> Doubles:
         return self.volumes / self.volumes[self.parents < 0].sum()
 
+    def heights(self, faint: float) -> Doubles:
+        """The logarithm of the resolution below which modularity merges a node's children.
+
+        `faint` is added to the conductance between them.
+        """
+        between = (self.inside - self.inside[self.children].sum(axis=1)).clip(0) / 2
+        merged = (between / self.volumes[self.children].min(axis=1) + faint) / self.shares[self.children].max(axis=1)
+        return np.log(np.where(self.children[:, 0] >= 0, merged, len(self.leaves) / 10))
+
     @cached_property
     def persistence(self) -> Doubles:
         """From 0 to 1, the range of resolutions at which modularity prefers a node to its children and its parent."""
-        between = (self.inside - self.inside[self.children].sum(axis=1)).clip(0) / 2
-        merged = (between / self.volumes[self.children].min(axis=1) + FAINT) / self.shares[self.children].max(axis=1)
-        heights = np.log(np.append(np.where(self.children[:, 0] >= 0, merged, len(self.leaves) / 10), 0).clip(LOWEST))
-        births, deaths = heights[:-1], heights[self.parents]
+        births = self.heights(FAINT).clip(np.log(LOWEST))
+        deaths = np.append(births, np.log(LOWEST))[self.parents]
         # A node lives on as its parent if that is little larger.
         larger = np.take_along_axis(self.children, self.volumes[self.children].argmax(axis=1)[:, None], axis=1)[:, 0]
         same = (larger >= 0) & (self.volumes[larger] > (1 - SLIGHT) * self.volumes)
@@ -72,6 +80,10 @@ class Dendrogram:
         items, starts = self.layout
         return items[starts[node] : starts[node] + int(self.sizes[node])]
 
+    def mixtures(self, constants: Constants) -> NDArray[np.bool_]:
+        """The nodes whose items are known to be too unlike for one cluster."""
+        return (self.children[:, 0] >= 0) & (False if self.alike is None else self.alike < constants.mixed)
+
     def splits(self, constants: Constants, finer: Doubles) -> NDArray[np.bool_]:
         """Nodes × `finer`: whether a node is above the cut with the highest sum of size × quality.
 
@@ -79,7 +91,10 @@ class Dendrogram:
         """
         share = self.shares
         quality = (self.inside / self.volumes - share) / (1.001 - share)
+        if self.alike is not None:
+            quality -= constants.isolation_gain * np.nan_to_num(self.alike).clip(0) ** 2 * np.log(1.03 - quality)
         quality += constants.persistence_gain * self.persistence - constants.share_cost * share
+        quality[self.mixtures(constants)] = -1
         best = self.sizes[:, None] * (quality[:, None] - np.log(self.sizes)[:, None] * (constants.size_cost + finer))
         splits = np.zeros(best.shape, dtype=bool)
         for run in self.rounds:

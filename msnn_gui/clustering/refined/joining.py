@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from msnn_gui.clustering.components import SAMPLE, principal_axes
-from msnn_gui.clustering.fusion import by_rank, links_of, normalised, votes
+from msnn_gui.clustering.fusion import OFFSET, by_rank, links_of, normalised, votes
 from msnn_gui.clustering.neighbours.search import search
 from msnn_gui.clustering.refined.constants import FITTED, Constants
 from msnn_gui.clustering.refined.source import Source
@@ -17,7 +17,7 @@ from msnn_gui.progress import Progress, parallel_map, spans
 WIDEST = 128  # coordinates for one source
 WIDTH = 384  # for all of them
 NARROW = 32  # features; among so few, the distance from the centre matters as much as the direction
-FULLY_BORNE_OUT = 0.8  # a correlation
+FULLY_BORNE_OUT = 0.55  # a correlation
 FAINTEST = 1e-4
 NEAR = 10  # neighbours that speak for an item
 
@@ -34,7 +34,7 @@ def join(sources: Sequence[Source], constants: Constants, progress: Progress) ->
     spatial = [one for one in sources if one.view is not None and one.hints.role not in ("time", "place", "category")]
     ranked = [one for one in sources if one not in spatial]
     if not spatial:
-        return Joined(linked_by_rank(ranked, count), None)
+        return Joined(linked_by_rank(ranked, count, constants.consensus), None)
     lists, (space, similarities) = sources[0].lists, sources[0].searched or (None, None)
     if space is None or similarities is None:
         space = joined_space(spatial, constants, progress)
@@ -60,9 +60,12 @@ def _link_count(items: int, constants: Constants) -> int:
     return int(np.clip(items // 6, 3, constants.links))
 
 
-def linked_by_rank(sources: Sequence[Source], count: int) -> csr_array:
+def linked_by_rank(sources: Sequence[Source], count: int, consensus: float = 1) -> csr_array:
+    """With a `consensus` above 1, a neighbour under several sources outweighs as many under one each."""
     rankings = [source.lists[:, 1 : count + 1] for source in sources]
-    return normalised(votes(rankings, [source.hints.weight for source in sources], len(rankings[0])))
+    links = votes(rankings, [source.hints.weight for source in sources], len(rankings[0]), OFFSET * consensus**2)
+    links.data **= np.float32(consensus)
+    return normalised(links)
 
 
 def _nearness(distances: Floats, sharpness: float) -> Floats:
@@ -149,7 +152,7 @@ def _averaging(sources: Sequence[Source], present: np.ndarray) -> csr_array:
 def _borne_out(points: Floats, present: np.ndarray, averaging: csr_array, power: float, strict: bool) -> Floats:
     """Shrink each direction by its correlation between neighbours under other sources, which a credit lacks.
 
-    Unless `strict`, those sources may be blind to the content, and count only as far as they bear any direction out.
+    Unless `strict`, those sources may be blind to the content, and count only as far as they bear the whole out.
     """
     sample = np.flatnonzero(present)[:: 1 + np.count_nonzero(present) // 20_000]
     own, around = points[sample], averaging[sample] @ points
@@ -157,6 +160,7 @@ def _borne_out(points: Floats, present: np.ndarray, averaging: csr_array, power:
     variances, axes = np.linalg.eigh(spread)
     roots = np.sqrt(variances + 0.3 * variances.mean() + 1e-12)  # a ridge, against directions that fit by luck
     correlations, directions = np.linalg.eigh((axes / roots).T @ (shared + shared.T) @ (axes / roots) / 2)
-    kept = np.maximum(correlations, 0 if strict else max(1 - (correlations[-1] / FULLY_BORNE_OUT) ** 4, 0)) ** power
+    overall = shared.trace() / (spread.trace() + 1e-12)
+    kept = np.maximum(correlations, 0 if strict else max(1 - (overall / FULLY_BORNE_OUT) ** 4, 0)) ** power
     shrinking = (axes / roots) @ (directions * kept) @ directions.T @ (axes * roots).T
     return points @ shrinking.astype(np.float32)

@@ -15,7 +15,9 @@ SURE = 3.0  # standard deviations
 MOST_TRIED = 24  # parts of one node
 
 
-def keep_single_modes_whole(tree: Dendrogram, splits: NDArray[np.bool_], points: Floats) -> NDArray[np.bool_]:
+def keep_single_modes_whole(
+    tree: Dendrogram, splits: NDArray[np.bool_], points: Floats, mixtures: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
     """`splits`, without the nodes whose parts are no more closed than any cloud's, and have no valley between them."""
     splits, (items, starts) = splits.copy(), tree.layout
 
@@ -47,7 +49,7 @@ def keep_single_modes_whole(tree: Dendrogram, splits: NDArray[np.bool_], points:
 
     waiting = np.flatnonzero(splits & (tree.parents < 0)).tolist()
     for node in waiting:
-        splits[node] = has_modes(node)
+        splits[node] = mixtures[node] or has_modes(node)
         waiting += [child for child in tree.children[node].tolist() if splits[node] and splits[child]]
     return tree.from_the_top(splits)
 

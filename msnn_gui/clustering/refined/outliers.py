@@ -10,12 +10,13 @@ from scipy.sparse import csr_array
 from msnn_gui.clustering.fusion import undirected
 from msnn_gui.clustering.methods import SEARCH_DEPTH
 from msnn_gui.clustering.refined.constants import Constants
-from msnn_gui.clustering.refined.dendrogram import dendrogram
+from msnn_gui.clustering.refined.dendrogram import Dendrogram, dendrogram
 from msnn_gui.clustering.refined.joining import linked_by_rank
 from msnn_gui.clustering.refined.modes import SAMPLE, has_valley
 from msnn_gui.clustering.refined.source import Source
 from msnn_gui.clustering.result import Indices, flatten
 from msnn_gui.clustering.set_scores import SetScorer
+from msnn_gui.clustering.significance import Doubles
 from msnn_gui.progress import parallel_map, spans
 
 Mask = NDArray[np.bool_]
@@ -43,6 +44,22 @@ def one_offs(sources: Sequence[Source], links: csr_array) -> Mask | None:
         return None
     far = np.sum(margins, axis=0) < 0
     return far & (~far @ links < WANTED)
+
+
+def mean_cosines(tree: Dendrogram, sources: Sequence[Source]) -> Doubles | None:
+    """Over each node's pairs of items, under a source that has a scale for them, if there is one."""
+    view = next((source.view for source in sources if source.hints.related is not None), None)
+    if view is None:
+        return None
+    sums, items = np.zeros((len(tree.sizes), view.vectors.shape[1]), dtype=np.float32), tree.layout[0]
+    for start, stop in spans(len(items), 4096):
+        leaves = tree.leaves[items[start:stop]]
+        firsts = np.flatnonzero(np.diff(leaves, prepend=-1))
+        sums[leaves[firsts]] += np.add.reduceat(view.take(items[start:stop]).rows, firsts)
+    for run in tree.rounds:
+        sums[run] = sums[tree.children[run]].sum(axis=1)
+    pairs = np.einsum("ij,ij->i", sums, sums) - tree.sizes
+    return pairs / np.maximum(tree.sizes * (tree.sizes - 1), 1)
 
 
 def shares(links: csr_array, labels: Indices) -> NDArray[np.float64]:
@@ -153,7 +170,8 @@ def _trimmed(members: Indices, source: Source) -> Indices:
         return members
     view, places = source.view.take(known), np.arange(len(known), dtype=np.int32)
     similarities = view.between(places[:: 1 + len(known) // 32], places)
-    distances = (1 - similarities.clip(-1) if view.metric == "cosine" else -similarities).mean(axis=0)
+    distances = 1 - similarities.clip(-1) if view.metric == "cosine" else -similarities
+    distances = np.median(distances, axis=0)
     return np.setdiff1d(members, known[distances > 2 * np.median(distances) + 1e-6])
 
 

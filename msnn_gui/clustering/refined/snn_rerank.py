@@ -19,13 +19,20 @@ FEWEST_TO_DOUBT = 60  # items; among fewer, not even a perfect list can be told 
 
 
 def reranked(lists: Indices) -> Indices:
-    """Where near neighbours share little, the list is ranked again by what they share. A random one becomes empty."""
+    """Where near neighbours share little, the list is ranked again by what they share.
+
+    A random list becomes empty, and its item leaves the other lists.
+    """
     population = int(np.count_nonzero(lists[:, 1] >= 0))
     sharing = _sharing(lists, int(np.clip(population // 4, 3, NEAR)), population)
     doubtful = np.flatnonzero((sharing < PLAINLY_SHARED + (population + 1) ** -0.5) & (lists[:, 1] >= 0))
     confirmed = lists[:, :SEARCH_DEPTH].copy()
     if len(doubtful) and population >= FEWEST_TO_DOUBT:
         _rank_by_sharing(lists, min(DEEPEST, max(population // 3, 3)), population, doubtful, confirmed)
+        speaks = np.append(confirmed[:, 1] >= 0, False)[confirmed]
+        speaks[:, 0] = True
+        order = np.argsort(~speaks, axis=1, kind="stable")
+        confirmed = np.take_along_axis(np.where(speaks, confirmed, -1), order, axis=1)
     return confirmed
 
 

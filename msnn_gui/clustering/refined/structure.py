@@ -15,7 +15,14 @@ from msnn_gui.clustering.refined.dendrogram import Dendrogram, dendrogram
 from msnn_gui.clustering.refined.events import events
 from msnn_gui.clustering.refined.joining import Joined, join, linked_by_rank
 from msnn_gui.clustering.refined.modes import keep_single_modes_whole
-from msnn_gui.clustering.refined.outliers import Mask, groups_by_one_modality, members_by_label, one_offs, shares
+from msnn_gui.clustering.refined.outliers import (
+    Mask,
+    groups_by_one_modality,
+    mean_cosines,
+    members_by_label,
+    one_offs,
+    shares,
+)
 from msnn_gui.clustering.refined.snn_rerank import reranked
 from msnn_gui.clustering.refined.source import Source
 from msnn_gui.clustering.result import Indices, flatten
@@ -66,17 +73,20 @@ def default_cut(sources: Sequence[Source], progress: Progress, constants: Consta
     progress.report("Finding clusters")
     links, groups = _with_fixed_groups(sources, chosen, sets, joined, used, constants)
     progress.check()
-    return _cut(replace(joined, links=links), constants, groups) if links.nnz else None, used
+    return _cut(
+        replace(joined, links=links), constants, groups, [sources[n] for n in chosen]
+    ) if links.nnz else None, used
 
 
-def _cut(joined: Joined, constants: Constants, groups: Sequence[Indices] = ()) -> Cut:
+def _cut(joined: Joined, constants: Constants, groups: Sequence[Indices] = (), sources: Sequence[Source] = ()) -> Cut:
     graph, fixed = undirected(joined.links), _numbered(groups, joined.links.shape[0])
     tree = dendrogram(graph, constants.resolution, fixed)
-    splits = tree.splits(constants, np.zeros(1))[:, 0]
     items, starts = tree.layout
-    splits &= fixed[items[starts]] < 0
+    free, alike = fixed[items[starts]] < 0, mean_cosines(tree, sources)
+    tree = tree if alike is None else replace(tree, alike=np.where(free, alike, np.nan))
+    splits = tree.splits(constants, np.zeros(1))[:, 0] & free
     if joined.points is not None:
-        splits = keep_single_modes_whole(tree, splits, joined.points)
+        splits = keep_single_modes_whole(tree, splits, joined.points, tree.mixtures(constants))
     return Cut(graph, tree, splits, joined.points)
 
 

@@ -21,7 +21,7 @@ class WhyCluster(Panel):
         super().__init__(session, session.selection_changed)
         self.story: ClusterStory | None = None
         self.summary = label(role="muted", wrap=True)
-        self.sources = explained(Bars(), "Significance of each source", "Ticks mark the sources that were selected")
+        self.sources = explained(Bars(), "Cohesion under each source", "Ticks mark the sources that were selected")
         self.curve = explained(ScoreCurve(), "Score by size", "The score if the cluster were smaller or larger")
         self.colours = explained(PaletteStrip(), "Shared colours", "The main colours of these images")
         self.words = explained(Bars(), "Shared words", "Words that are commoner in these captions than in the rest")
@@ -56,10 +56,9 @@ class WhyCluster(Panel):
     def _show(self, story: "ClusterStory") -> None:
         self.story = story
         self.summary.setText(story.summary)
-        highest = max(10, *(verdict.significance for verdict in story.verdicts))
         sources = [(describe(verdict.source), verdict) for verdict in story.verdicts]
         self.sources.set_bars(
-            [Bar(s.title, v.significance / highest, v.strength, s.modality, v.sentence, v.selected) for s, v in sources]
+            [Bar(s.title, v.cohesion, v.strength, s.modality, v.sentence, v.selected) for s, v in sources]
         )
         tip = "“{0.word}” is in {0.inside:.0%} of these captions, and in {0.outside:.0%} of all captions."
         self.words.set_bars([Bar(t.word, t.inside, f"{t.inside:.0%}", "text", tip.format(t)) for t in story.terms])
