@@ -44,9 +44,12 @@ def process(*arguments, cache=None):
     start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as output:
         child = psutil.Popen([sys.executable, *map(str, arguments)], env=environment, stdout=output, stderr=output)
+        family, polls = [child], 0
         while child.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, sum(one.memory_info().rss for one in (child, *child.children())))
+                if (polls := polls + 1) % 50 == 0:  # finding them reads every process, which would slow the run
+                    family = [child, *child.children()]
+                peak = max(peak, sum(one.memory_info().rss for one in family))
             time.sleep(0.02)
         output.seek(0)
         text = output.read()
