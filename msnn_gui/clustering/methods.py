@@ -16,7 +16,7 @@ class Method:
 METHODS = {
     "refined": Method(
         "Refined",
-        "Communities of shared neighbours, of any size, each tagged with its own sources.",
+        "A tree of clusters of any size, each tagged with its own sources.",
         0.1,
         (0.01, 1.0),
         "Lower joins related clusters; higher tells them apart.",

@@ -15,7 +15,7 @@ Indices = NDArray[np.int32]
 
 @dataclass(frozen=True)
 class Controls:
-    """The live controls: how much clusters may overlap, and the sizes that they may have."""
+    """The live controls: how many clusters there are, and the sizes that they may have."""
 
     theta: float
     k_min: int
@@ -70,7 +70,7 @@ class Cluster:
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    clusters: tuple[Cluster, ...]  # best first; they may overlap
+    clusters: tuple[Cluster, ...]  # best first; the paper's may overlap
     labels: Indices  # each item's best cluster, -1 for none
     tree: Tree | None = None  # the same at every setting of the controls
     capped: bool = False  # whether k_max is cutting clusters apart

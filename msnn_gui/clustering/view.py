@@ -14,6 +14,7 @@ from msnn_gui.progress import spans
 Floats = NDArray[np.float32]
 Metric = Literal["cosine", "l1", "l2"]
 
+TOO_FEW_TO_COMPILE = 500  # items; NumPy is done with them long before a kernel is compiled
 TILE = 256  # items whose distances are summed together; their columns stay in the processor's cache
 
 
@@ -78,7 +79,12 @@ class View:
         result = np.empty((queries.shape[0], len(self)), dtype=np.float32) if out is None else out
         if self.metric == "cosine" and not self.is_sparse:
             return np.matmul(queries, self.rows.T, out=result)
-        if self.is_sparse:
+        if len(self) <= TOO_FEW_TO_COMPILE and self.is_sparse:
+            result[:] = _shared_only(queries @ self.rows.T)
+        elif len(self) <= TOO_FEW_TO_COMPILE:
+            for row, query in zip(result, queries, strict=True):
+                row[:] = self._negated_lengths(self.rows - query)
+        elif self.is_sparse:
             columns = self._columns
             _sparse_products(
                 queries.indptr, queries.indices, queries.data, columns.indptr, columns.indices, columns.data, result
@@ -92,10 +98,7 @@ class View:
         first, second = self.rows[queries], self.rows[items]
         if self.metric != "cosine":
             return View(second, self.metric).similarities(first)
-        if not self.is_sparse:
-            return first @ second.T
-        products = (first @ second.T).toarray()
-        return np.where(products != 0, products, np.float32(-np.inf))
+        return _shared_only(first @ second.T) if self.is_sparse else first @ second.T
 
     def pairs(self, first: NDArray[np.integer], second: NDArray[np.integer]) -> Floats:
         """The similarity of each of the first items to the second item in the same place."""
@@ -105,8 +108,11 @@ class View:
             if self.metric == "cosine":
                 result[start:stop] = (one * other).sum(axis=1)
             else:
-                result[start:stop] = -(np.abs if self.metric == "l1" else np.square)(one - other).sum(axis=1)
+                result[start:stop] = self._negated_lengths(one - other)
         return result
+
+    def _negated_lengths(self, differences: Floats) -> Floats:
+        return -(np.abs if self.metric == "l1" else np.square)(differences).sum(axis=1)
 
     @cached_property
     def _columns(self) -> Any:
@@ -115,6 +121,11 @@ class View:
         padded = np.zeros(np.add(self.rows.shape, (-len(self) % TILE, -self.rows.shape[1] % 4)), dtype=np.float32)
         padded[: len(self), : self.rows.shape[1]] = self.rows
         return np.ascontiguousarray(padded.reshape(-1, TILE, padded.shape[1]).swapaxes(1, 2))
+
+
+def _shared_only(products: Any) -> Floats:
+    dense = products.toarray()
+    return np.where(dense != 0, dense, np.float32(-np.inf))
 
 
 @kernel

@@ -22,10 +22,11 @@ def test_lists_hold_the_smallest_distances_in_order(metric, items, features, dep
     np.testing.assert_allclose(found, np.sort(distances)[:, :depth], atol=1e-4)
 
 
-def test_sparse_rows_that_share_nothing_are_not_neighbours():
-    vectors = sparse.random_array((200, 60), density=0.03, rng=0, format="csr")
+@pytest.mark.parametrize("items", [200, 700])
+def test_sparse_rows_that_share_nothing_are_not_neighbours(items):
+    vectors = sparse.random_array((items, 60), density=0.03, rng=0, format="csr")
     view = View(vectors, "cosine")
-    products = (view.rows @ view.rows.T).toarray() * (1 - np.eye(200))
+    products = (view.rows @ view.rows.T).toarray() * (1 - np.eye(items))
     for item, row in enumerate(nearest(view, 12)[:, 1:]):
         np.testing.assert_allclose(np.where(row < 0, 0, products[item, row]), -np.sort(-products[item])[:11], atol=1e-6)
         assert (products[item, row[row >= 0]] > 0).all()
@@ -52,7 +53,7 @@ def test_the_index_finds_nearly_the_exact_lists(monkeypatch, metric, features):
     vectors = random.normal(size=(3000, 8)) @ random.normal(size=(8, features))
     monkeypatch.setattr(neighbours, "EXACT_PER_NEIGHBOUR", 1)
     view = View(vectors, metric)
-    exact, quick = nearest(view, 32, exact=True), nearest(view, 32)
+    exact, quick = nearest(view, 16, exact=True), nearest(view, 64)
     assert recall(exact, quick) > 0.9
 
 

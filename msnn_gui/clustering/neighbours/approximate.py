@@ -63,11 +63,7 @@ def _cells(points: Floats, items: Indices, progress: Progress | None) -> list[In
         return [items]
     random, count = np.random.default_rng(0), min(len(items) // CELL, BRANCHES)
     sample = points[random.choice(items, 24 * count, replace=False)]
-    centres = sample[:count]
-    for _ in range(3):
-        labels = np.unique(_assigned(sample, centres), return_inverse=True)[1]
-        shares = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float32)
-        centres = shares @ sample / shares.sum(axis=1, keepdims=True)
+    centres = k_means(sample, sample[:count])[0]
     pieces = spans(len(items), 8192)
     run = parallel_map if len(pieces) > 2 else map
     labels = np.concatenate(list(run(lambda span: _assigned(points[items[slice(*span)]], centres), pieces)))
@@ -77,6 +73,15 @@ def _cells(points: Floats, items: Indices, progress: Progress | None) -> list[In
         return np.array_split(items, len(items) // CELL)
     parts = np.split(items[np.argsort(labels, kind="stable")], np.cumsum(np.bincount(labels))[:-1])
     return [cell for part in parts if len(part) for cell in _cells(points, part, progress)]
+
+
+def k_means(points: Floats, centres: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """Centres and labels after three rounds, which is enough for a rough grouping. Empty groups go."""
+    for _ in range(3):
+        labels = np.unique(_assigned(points, centres), return_inverse=True)[1]
+        shares = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float32)
+        centres = shares @ points / shares.sum(axis=1, keepdims=True)
+    return centres, labels
 
 
 def _assigned(points: Floats, centres: Floats) -> NDArray[np.intp]:

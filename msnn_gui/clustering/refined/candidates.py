@@ -9,6 +9,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
+from msnn_gui.clustering.neighbours.approximate import k_means
 from msnn_gui.clustering.refined.dendrogram import Dendrogram
 from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.set_scores import SetScorer, SetScores
@@ -135,9 +136,7 @@ def _headings(tree: Dendrogram, levels: list[int], points: Floats | None) -> lis
     tops = best if widest > -np.inf else tops
     headings = [[node] for node in tops]
     if len(tops) > HEADINGS and points is not None:
-        from scipy.cluster.vq import kmeans2
-
         centres = np.array([points[tree.members(node)[:100]].mean(axis=0) for node in tops])
-        labels = kmeans2(centres, HEADINGS, minit="points", rng=0)[1]
+        labels = k_means(centres, centres[np.argsort(-tree.sizes[tops], kind="stable")[:HEADINGS]])[1]
         headings = [np.array(tops)[labels == label].tolist() for label in np.unique(labels)]
     return sorted(headings, key=lambda nodes: -tree.sizes[nodes].sum())

@@ -36,8 +36,7 @@ class RefinedScores:
         # A split that would leave most of a cluster in pieces under k_min is not made.
         survives = 2 * np.bincount(parents + 1, tree.sizes * leads_on, count)[1:] > tree.sizes
         pieces = np.bincount(parents + 1, leads_on, count)[1:]
-        may_split = (survives & (pieces > 1)) | ((self._candidates.levels <= DEFAULT) | ~eligible) & survives
-        may_split |= ~eligible & (pieces > 0)
+        may_split = survives & ((pieces > 1) | (self._candidates.levels <= DEFAULT)) | ~eligible & (pieces > 0)
         splits = self._from_the_top(self._by_theta(controls.theta, eligible) & may_split)
         for node, steps in controls.branches:
             if 0 <= node < len(parents):
@@ -82,7 +81,7 @@ class RefinedScores:
         method, order, parents = METHODS["refined"], self._splitting_order, self.tree.parents
         anchors = np.log([method.theta_limits[0], method.theta, method.theta_limits[1]])
         pieces = np.bincount(parents + 1, eligible, len(parents) + 1)
-        clusters = np.cumsum([max(pieces[0], 1), *np.maximum(pieces[1:][order] - 1, 0)])
+        clusters = np.cumsum(np.append(max(pieces[0], 1), np.maximum(pieces[1:][order] - 1, 0)))
         count = int(np.count_nonzero(self._candidates.levels <= DEFAULT))
         counts = np.log([clusters[0], clusters[count], min(clusters[-1], MOST_FINER * clusters[count])])
         wanted = round(math.exp(np.interp(math.log(max(theta, 1e-9)), anchors, counts)))
