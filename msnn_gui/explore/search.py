@@ -167,7 +167,8 @@ class Searcher:
         """The cosine between what the text and each caption mean."""
         nearest = np.zeros(self._count, np.float32)
         for name in self._analysis.sources:
-            if describe(name).asked_by == (TEXT,) and (asked := self._query(name, text)) and not asked.is_sparse:
+            is_embedding = describe(name).asked_by == (TEXT,) and not self._analysis.view(name).is_sparse
+            if is_embedding and (asked := self._query(name, text)):
                 nearest = np.maximum(nearest, self._analysis.view(name).similarity(asked))
         return nearest
 
