@@ -13,7 +13,6 @@ import numpy as np
 
 from benchmarks.class_words import CLASSES
 from benchmarks.search import opened
-from msnn_gui.explore.colours import COLOURS
 from msnn_gui.explore.names import Namer
 from msnn_gui.explore.vocabulary import vocabulary
 from msnn_gui.sources.terms import terms
@@ -21,8 +20,8 @@ from msnn_gui.sources.terms import terms
 PURE = 0.8
 TARGET_SETS = ("caltech_a", "corel1000", "pascal_sentences", "sketches", "grocery")
 OTHER_SETS = ("trash", "textures", "fruit_watercolours", "coffee_leaves")
-BARRED = f"""{" ".join(COLOURS)} dark african africa asian indian native tribe tribal ethnic fat thin old young nude
-body face skin hair monk priest nun buddhist buddha muslim hindu christian jewish"""
+BARRED = """black white brown yellow red dark african africa asian indian native tribe tribal ethnic fat thin old young
+nude body face skin hair monk priest nun buddhist buddha muslim hindu christian jewish"""
 
 
 def judged(name, labels, sets, names):

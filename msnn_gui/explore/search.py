@@ -38,8 +38,8 @@ _EXCLUDED = regex.compile(r'(?<!\S)-(?:["“„]([^"“”]+)["“”]?|(\p{L}\S
 _CODE = regex.compile(r"\P{L}*|\S*(?:\d{3}|[_/\\]|\.\w{3,4}\b)\S*")
 _SEAMS = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})")
 
-PRESENT = 11.5  # the scaled cosine that some picture must reach, or what is described is not there
-WEAKEST = 9.0  # that of the least relevant picture
+PRESENT = 11.5  # what some image must reach with all its evidence, or what is described is not there
+WEAKEST = 9.0  # the scaled cosine of the least relevant picture
 BELOW_BEST = 4.0  # and how far it may be below that of the fifth best
 KINDS_GAIN = 4.0  # for being a kind of what is asked for
 WORDS_GAIN = 2.0  # for having all the words; for some of them, by the square of their share
@@ -143,9 +143,13 @@ class Searcher:
         # The models find something in any text, so they are not asked about a file's name or a number.
         is_code = _CODE.fullmatch(text)
         logits = None if is_code else self._logits(text)
-        seen = NO_PICTURE if logits is None else logits - _bar(logits) + KINDS_GAIN * self._kinds_of(text)
         meant = np.zeros(self._count) if is_code else self._meant(text)
-        scores = (seen + MEANING_GAIN * np.maximum(meant - UNRELATED, 0) + WORDS_GAIN * share**2).astype(np.float32)
+        scores = (MEANING_GAIN * np.maximum(meant - UNRELATED, 0) + WORDS_GAIN * share**2).astype(np.float32)
+        if logits is None:
+            scores += NO_PICTURE
+        else:
+            scores += logits + KINDS_GAIN * self._kinds_of(text)
+            scores -= _bar(logits) if scores.max() >= PRESENT else PRESENT
         # What says the very thing is always relevant, and the other evidence only orders it.
         said = (share == 1) | (meant > PARAPHRASE)
         scores[said] = np.logaddexp(scores[said], 0) + 1e-3
@@ -248,8 +252,6 @@ def is_named(name: str, query: str) -> bool:
 
 def _bar(logits: Floats) -> float:
     """Where relevance ends. It follows the fifth best, as one picture of the written word can be far above the rest."""
-    if logits.max() < PRESENT:
-        return PRESENT
     rank = min(5, len(logits))
     return max(WEAKEST, np.partition(logits, -rank)[-rank] - BELOW_BEST)
 

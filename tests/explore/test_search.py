@@ -77,6 +77,14 @@ def test_the_pictures_are_not_asked_about_a_file_name(imagined):
     assert (found(analysis, "17.jpg"), found(analysis, "IMG_0042"), found(analysis, "1943")) == ([17], [], [])
 
 
+def test_a_caption_vouches_for_pictures_that_are_too_faint_alone(imagined):
+    shown = ["owl"] * 6 + ["tulip"] * 6
+    for captions, expected in (([""] * 12, 0), (["owl"] + [""] * 11, 6)):
+        analysis = imagined(shown, captions)
+        analysis.view("concept").rows[:] *= 0.62
+        assert len(found(analysis, "owl")) == expected
+
+
 def test_picture_and_caption_make_one_ranking(imagined):
     analysis = imagined(["tulip", "tulip", "car", "car"], ["Carolina", "Seen from the car", "", "Our car"])
     assert found(analysis, "car") == [3, 2, 1]

@@ -49,8 +49,7 @@ def subjects(shares: Shares, usual: np.ndarray) -> list[int]:
         return [first, second] if len(found) > 2 or first in found or second in found else found
 
     def alone(*facets: str) -> list[int]:
-        telling = (word for word, share in shares.items() if share >= max(ALONE, usual[word] + CONTRAST))
-        return [word for word in telling if words[word].facet in facets and words[word].plural != "photos of {}"][:1]
+        return [word for word, share in shares.items() if share >= ALONE and words[word].facet in facets]
 
     first, second, *_ = *narrower.get(-1, []), -1, -1
     if shares.get(first, 0) >= BROAD:
@@ -58,9 +57,9 @@ def subjects(shares: Shares, usual: np.ndarray) -> list[int]:
     elif shares.get(second, 0) >= PAIR:
         found = narrowed(person) if person in (first, second) else pair(first, second)
     else:
-        return alone("kind", "setting")
+        return [word for word in alone("kind", "setting") if usual[word] < ALONE - CONTRAST][:1]
     if found == [person] or not all(_is_safe(word, shares) for word in found):
-        return alone("number") or [person]
+        return alone("number")[:1] or [person]
     return found
 
 
