@@ -29,6 +29,7 @@ def main():
     parser.add_argument("--sources", help="compute only these, such as hsv,edges,words")
     parser.add_argument("--vectors", type=Path, nargs="*", default=[], help="own sources, to stand in for learned ones")
     parser.add_argument("--quick", action="store_true", help="fewer repeats")
+    parser.add_argument("--cpu", action="store_true", help="for a busy machine: CPU time, blind to waits for the GIL")
     parser.add_argument("--tabs", nargs="*", default=["Map", "Overview"], help="the other tabs to open")
     parser.add_argument("--only", nargs="+", default=["start", "open", "use", "stop"], help="the scenarios to play")
     parser.add_argument("--scenario", help=argparse.SUPPRESS)

@@ -40,7 +40,8 @@ class Driver(QObject):
         self.window, self.options, self.repeats = window, options, 5 if options.quick else 20
         self.session, self.grid = window.session, window.browser.grid
         self.result = {"seconds": defaultdict(list), "stalls": defaultdict(float), "facts": {}}
-        self.paints, self.action, self.beat = 0, "", time.perf_counter()
+        self.clock, self.own_clock = (time.process_time, time.thread_time) if options.cpu else [time.perf_counter] * 2
+        self.paints, self.action, self.beat = 0, "", self.own_clock()
         for widget in (window.welcome, self.grid.viewport()):
             widget.installEventFilter(self)
         self.heart = QTimer(self, interval=2, timerType=Qt.TimerType.PreciseTimer, timeout=self.note_stall)
@@ -53,7 +54,7 @@ class Driver(QObject):
         return False
 
     def note_stall(self):
-        gap, self.beat = time.perf_counter() - self.beat, time.perf_counter()
+        gap, self.beat = self.own_clock() - self.beat, self.own_clock()
         self.result["stalls"][self.action] = max(self.result["stalls"][self.action], gap)
 
     def wait(self, condition):
@@ -67,15 +68,15 @@ class Driver(QObject):
         self.wait(lambda: time.perf_counter() > end)
 
     def time(self, action, act, done=lambda: True, began=None):
-        self.action, self.beat = action, time.perf_counter()
-        began = began or self.beat
+        self.action, self.beat = action, self.own_clock()
+        began = began or self.clock()
         act()
         self.wait(done)
         if self.grid.isVisible():
             paints = self.paints
             self.grid.viewport().update()
             self.wait(lambda: self.paints > paints)
-        self.result["seconds"][action].append(time.perf_counter() - began)
+        self.result["seconds"][action].append(self.clock() - began)
         self.rest(0.03)  # panels that follow a moment later count towards the stall
 
     def idle(self):
@@ -93,7 +94,7 @@ class Driver(QObject):
         pass
 
     def open(self):
-        began, cache = time.perf_counter(), "empty cache" if self.options.cold else "cache as found"
+        began, cache = self.clock(), "empty cache" if self.options.cold else "cache as found"
         self.time(f"Open ({cache}): first pictures", self.open_folder, lambda: self.window.listing.sections)
         self.time(f"Open ({cache}): first clusters", tuple, lambda: self.session.arrangement, began)
         self.time(f"Open ({cache}): every source", tuple, self.idle, began)

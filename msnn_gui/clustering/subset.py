@@ -18,6 +18,7 @@ class Subset:
         self._renumbered: dict[Cluster, Cluster] = {}  # the last answer, most of which outlasts a slider move
         self._tree: Tree | None = None
         self.defaults, self.limits = scored.defaults, scored.limits
+        self.is_whole = len(items) == total
 
     def select(self, controls: Controls) -> Clustering:
         inner = self._scored.select(controls)

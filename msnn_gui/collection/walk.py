@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msnn_gui.collection.captions.forms import READERS
 from msnn_gui.collection.images import formats
+from msnn_gui.collection.limits import MAX_IMAGES
 from msnn_gui.collection.model import Skipped, os_reason
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
@@ -31,6 +32,7 @@ _IGNORED_BUNDLES = (
 # In these, only a folder of originals holds photos.
 _LIBRARIES = (".photoslibrary", ".photolibrary", ".migratedphotolibrary", ".aplibrary", ".cocatalog", ".lrlibrary")
 _ORIGINALS = ("originals", "masters")
+_TEXT_EXTENSIONS = frozenset([*formats.TABLE_EXTENSIONS, *READERS])
 _CACHE_TAG = "CACHEDIR.TAG"
 _ON_WINDOWS_CLOUD = 0x441000  # offline, recall on open, recall on data access
 _ON_MACOS_CLOUD = 0x40000000  # SF_DATALESS
@@ -45,6 +47,7 @@ class Listing:
 
     folder: Path
     images: dict[str, str] = field(default_factory=dict)  # and files of unknown type, which may be images
+    untyped: set[str] = field(default_factory=set)  # those files
     texts: dict[str, str] = field(default_factory=dict)
     videos: list[str] = field(default_factory=list)  # and Apple's lists of edits: they may belong to an image
     raw_twins: dict[str, str] = field(default_factory=dict)  # the RAW file that an image stands for
@@ -68,8 +71,8 @@ class Listing:
 
     def fingerprint(self) -> int:
         """Within one process, equal for two listings if no file was added, removed or changed."""
-        images = (item for item in self.images.items() if formats.extension(item[0]) in formats.IMAGE_EXTENSIONS)
-        return hash(self.chosen_stamp) + sum(map(hash, images)) + sum(hash(item) for item in self.texts.items())
+        images = (hash(stamp) for file, stamp in self.images.items() if file not in self.untyped)
+        return hash(self.chosen_stamp) + sum(images) + sum(hash(stamp) for stamp in self.texts.values())
 
 
 def walk(folder: Path, progress: Progress, chosen_table: Path | None = None) -> Listing:
@@ -85,7 +88,7 @@ def walk(folder: Path, progress: Progress, chosen_table: Path | None = None) -> 
     walker = _Walker(folder, progress)
     walker.descend("", os.path.realpath(folder))
     walker.follow_links()
-    _pair_raw_files(walker.listing)
+    _pair_raw_files(walker.listing, walker.raws)
     return with_chosen_table(walker.listing, chosen_table)
 
 
@@ -100,8 +103,10 @@ def with_chosen_table(listing: Listing, table: Path | None) -> Listing:
 class _Walker:
     def __init__(self, folder: Path, progress: Progress) -> None:
         self.listing = Listing(folder)
+        self.raws: list[str] = []
         self._links: list[tuple[str, os.DirEntry[str]]] = []
         self._progress = progress
+        self._count = 0  # of files named as images
         self._seen: set[str] = set()  # real paths of folders, and of images reached through links
         self._above = {str(parent) for parent in folder.resolve().parents}
 
@@ -152,7 +157,11 @@ class _Walker:
     def _add(self, file: str, entry: os.DirEntry[str]) -> None:
         name = entry.name
         kind = formats.extension(name)
-        if kind in formats.COMPANION_EXTENSIONS:
+        if kind in formats.IMAGE_EXTENSIONS:
+            self._count += 1
+            if self._count > MAX_IMAGES:
+                raise UserError(f"{self.listing.folder} has over {MAX_IMAGES:,} images. Open one of its subfolders.")
+        elif kind in formats.COMPANION_EXTENSIONS:
             self.listing.videos.append(file)
         if kind == "icloud" and formats.looks_like_image_name(original := formats.without_extension(name)):
             self.listing.skipped.append(Skipped(file.removesuffix(name) + original.removeprefix("."), _IN_THE_CLOUD))
@@ -168,15 +177,18 @@ class _Walker:
             if kind in formats.IMAGE_EXTENSIONS or may_hold_captions(file):
                 self.listing.skipped.append(Skipped(file, _IN_THE_CLOUD))
         elif entry.is_file():
-            files = self.listing.texts if may_hold_captions(file) else self.listing.images
+            files = self.listing.texts if kind in _TEXT_EXTENSIONS else self.listing.images
             files[file] = self.listing.stamp(file, status)
+            if kind in formats.RAW_EXTENSIONS:
+                self.raws.append(file)
+            elif kind not in formats.IMAGE_EXTENSIONS and files is self.listing.images:
+                self.listing.untyped.add(file)
         elif kind in formats.IMAGE_EXTENSIONS:
             self.listing.skipped.append(Skipped(file, "not a regular file"))
 
 
 def may_hold_captions(file: str) -> bool:
-    kind = formats.extension(file)
-    return kind in formats.TABLE_EXTENSIONS or kind in READERS
+    return formats.extension(file) in _TEXT_EXTENSIONS
 
 
 def _is_ignored_folder(name: str) -> bool:
@@ -189,8 +201,7 @@ def _is_placeholder(status: os.stat_result) -> bool:
     return bool(flags & _ON_MACOS_CLOUD or attributes & _ON_WINDOWS_CLOUD)
 
 
-def _pair_raw_files(listing: Listing) -> None:
-    raws = [file for file in listing.images if formats.extension(file) in formats.RAW_EXTENSIONS]
+def _pair_raw_files(listing: Listing, raws: list[str]) -> None:
     if not raws:
         return
     developed = {

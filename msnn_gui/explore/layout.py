@@ -32,8 +32,19 @@ def lay_out(graph: csr_array, progress: Progress) -> Indices:
             progress.report(STAGE, done, ROUNDS)
             _pull_and_push(points, ends, chance, np.float32(1 - done / ROUNDS), done)
     size = np.ceil(np.sqrt(CELLS_PER_ITEM * count * np.array([ASPECT, 1 / ASPECT]))).astype(int) + 4
-    cells = _snap(_spread(_fitted(points, size), size, progress), np.zeros(size, bool))
+    cells = _snap(_spread(_fitted(points, size), size, progress), np.full(size, -1, np.int32))
     return cells - cells.min(axis=0)
+
+
+def extended(graph: csr_array, cells: Indices) -> Indices:
+    """Gives a cell to each item that has (-1, -1). The others keep theirs, or make way by a step."""
+    cells, placed = cells.copy(), cells[:, 0] >= 0
+    new = np.flatnonzero(~placed)
+    grid = np.full(cells.max(axis=0) + 2 + int(np.sqrt(len(new))), -1, np.int32)
+    grid[cells[placed, 0], cells[placed, 1]] = np.flatnonzero(placed)
+    best_known_first = new[np.argsort(-(graph[new] @ placed.astype(np.float32)), kind="stable")]
+    _squeeze_in(best_known_first, graph.indptr, graph.indices, graph.data, cells, grid)
+    return cells
 
 
 def _smooth_start(graph: csr_array, random: np.random.Generator, progress: Progress) -> Points:
@@ -102,18 +113,41 @@ def _spread(points: np.ndarray, size: np.ndarray, progress: Progress) -> np.ndar
 
 
 @kernel
-def _snap(points: NDArray[np.float64], taken: NDArray[np.bool_]) -> Indices:
+def _snap(points: NDArray[np.float64], grid: Indices) -> Indices:
     """Each point takes the nearest free cell."""
     cells = np.zeros((len(points), 2), np.int32)
     for item in range(len(points)):
-        x, y = points[item]
-        best, reach = np.inf, 1
-        while best > (reach // 2) ** 2:
-            for column in range(max(int(x) - reach, 0), min(int(x) + reach + 2, taken.shape[0])):
-                for row in range(max(int(y) - reach, 0), min(int(y) + reach + 2, taken.shape[1])):
-                    if not taken[column, row] and (column - x) ** 2 + (row - y) ** 2 < best:
-                        best = (column - x) ** 2 + (row - y) ** 2
-                        cells[item, 0], cells[item, 1] = column, row
-            reach *= 2
-        taken[cells[item, 0], cells[item, 1]] = True
+        column, row = _nearest_free(grid, points[item, 0], points[item, 1])
+        grid[column, row], cells[item, 0], cells[item, 1] = item, column, row
     return cells
+
+
+@kernel
+def _squeeze_in(
+    items: Indices, starts: Indices, others: Indices, strengths: Points, cells: Indices, grid: Indices
+) -> None:
+    """Each item goes beside the placed one that it is most strongly linked to, or else in the far corner."""
+    for item in items:
+        x, y, strongest = grid.shape[0] - 1, grid.shape[1] - 1, 0.0
+        for link in range(starts[item], starts[item + 1]):
+            if cells[others[link], 0] >= 0 and strengths[link] > strongest:
+                x, y, strongest = cells[others[link], 0], cells[others[link], 1], strengths[link]
+        column, row = _nearest_free(grid, float(x), float(y))
+        while (steps := max(abs(x - column), abs(y - row))) > 1:  # those in between each move a cell towards the gap
+            left, top = column + round((x - column) / steps), row + round((y - row) / steps)
+            grid[column, row] = moved = grid[left, top]
+            cells[moved, 0], cells[moved, 1] = column, row
+            column, row = left, top
+        grid[column, row], cells[item, 0], cells[item, 1] = item, column, row
+
+
+@kernel
+def _nearest_free(grid: Indices, x: float, y: float) -> tuple[int, int]:
+    best, reach, found = np.inf, 1, (0, 0)
+    while best > (reach // 2) ** 2:
+        for column in range(max(int(x) - reach, 0), min(int(x) + reach + 2, grid.shape[0])):
+            for row in range(max(int(y) - reach, 0), min(int(y) + reach + 2, grid.shape[1])):
+                if grid[column, row] < 0 and (column - x) ** 2 + (row - y) ** 2 < best:
+                    best, found = (column - x) ** 2 + (row - y) ** 2, (column, row)
+        reach *= 2
+    return found

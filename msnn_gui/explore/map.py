@@ -11,10 +11,14 @@ from msnn_gui.clustering.result import Indices
 from msnn_gui.progress import Progress
 
 if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
     from msnn_gui.pipeline import Analysis, Scores
 
 LINKS = 15  # of each image, under each source
 ACROSS_CLUSTERS = 0.15  # what a link keeps of its strength if it leaves its cluster
+MOST_CHANGED = 0.2  # the share of images that may come or go before the map is drawn afresh
+KIND = "map/1"  # for each image: its column, its row, and how many images the map was drawn for, or 0 if it came later
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +60,40 @@ class Mosaic:
 
 
 def make_map(analysis: "Analysis", scores: "Scores", progress: Progress) -> Mosaic:
+    """The folder's last map under these sources, with any new images fitted in, or else a fresh one."""
+    from msnn_gui.explore.layout import STAGE, extended, lay_out
+    from msnn_gui.pipeline.store import Table
+
+    progress.report(STAGE)
+    store = analysis.store
+    kind = "/".join([KIND, scores.method, *(store.extractors[name].kind for name in scores.sources)])
+    table = Table(store.cache, store.collection, kind, store.ids_under(scores.sources))
+    lasting = scores.is_whole and not set(analysis.estimated) & set(scores.sources)
+    places = table.read() if lasting else None
+    if places is None:
+        earlier, rows = table.earlier() if lasting else (None, None)
+        places = np.tile(np.int32([-1, -1, 0]), (len(store.order), 1))
+        if earlier is not None and rows is not None:
+            places[rows >= 0] = earlier[rows[rows >= 0]]
+        if np.count_nonzero(places[:, 2]) >= (1 - MOST_CHANGED) * max(len(places), places[:, 2].max()):
+            places[:, :2] = extended(_links(analysis, scores), places[:, :2])
+        else:
+            places[:, :2], places[:, 2] = lay_out(_links(analysis, scores), progress), len(places)
+        if lasting:
+            table.write(places)
+    cells = places[:, :2].copy()
+    grid = np.full(cells.max(axis=0)[::-1] + 1, -1, np.int32)
+    grid[cells[:, 1], cells[:, 0]] = np.arange(len(cells))
+    return Mosaic(cells, grid)
+
+
+def _links(analysis: "Analysis", scores: "Scores") -> "csr_array":
     """Each image is drawn to its neighbours under the sources that its cluster selected at the default settings.
 
     So the map agrees with the clusters, and stays still while the sliders move.
     """
     from msnn_gui.clustering.fusion import undirected, votes
-    from msnn_gui.explore.layout import STAGE, lay_out
 
-    progress.report(STAGE)
     clustering = scores.select(scores.defaults)
     labels = clustering.labels
     weights = np.zeros((len(clustering.clusters) + 1, len(scores.sources)), np.float32)  # the last row: no cluster
@@ -75,7 +105,4 @@ def make_map(analysis: "Analysis", scores: "Scores", progress: Progress) -> Mosa
     lists = [analysis.neighbours(name)[:, 1 : LINKS + 1] for name in scores.sources]
     graph = undirected(votes(lists, list(weights[labels].T), len(labels)))
     graph.data[np.repeat(labels, np.diff(graph.indptr)) != labels[graph.indices]] *= ACROSS_CLUSTERS
-    cells = lay_out(graph, progress)
-    grid = np.full(cells.max(axis=0)[::-1] + 1, -1, np.int32)
-    grid[cells[:, 1], cells[:, 0]] = np.arange(len(cells))
-    return Mosaic(cells, grid)
+    return graph

@@ -97,6 +97,13 @@ class SourceStore:
         """Changes whenever the source's lists would."""
         return fingerprint([self.extractors[name].kind, xxh3_128_hexdigest(self._ids_of(name)[self.order].data)])
 
+    def ids_under(self, names: Sequence[str]) -> Ids:
+        """For each image, a hash of its content and of all that these sources know about it."""
+        ids = self._digests
+        for name in names:
+            ids = ids * np.uint64(1_000_003) + self._ids_of(name)
+        return ids
+
     def is_done(self, name: str) -> bool:
         """Whether its lists are at hand, and also its vectors if they come from a model."""
         return self._known_lists(name, SEARCH_DEPTH) is not None and (

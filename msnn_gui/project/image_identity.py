@@ -51,23 +51,38 @@ class Roster:
         self.present = len(collection.pictures)
         self.entries: list[Entry] = [(picture.file, picture.digest) for picture in collection.pictures]
         self._pictures, self._cache = collection.pictures, cache
-        self._numbers = {entry: index for index, entry in enumerate(self.entries)}
-        self._by_file = {file: index for index, (file, _) in enumerate(self.entries)}
-        self.by_digest: dict[str, list[int]] = {}
-        for index, (_, digest) in enumerate(self.entries):
-            self.by_digest.setdefault(digest, []).append(index)
         self._json: list[str] = []
+
+    # An unchanged folder needs none of these three.
+    @cached_property
+    def _numbers(self) -> dict[Entry, int]:
+        return {entry: index for index, entry in enumerate(self.entries)}
+
+    @cached_property
+    def _by_file(self) -> dict[str, int]:
+        return {picture.file: index for index, picture in enumerate(self._pictures)}
+
+    @cached_property
+    def by_digest(self) -> dict[str, list[int]]:
+        twins: dict[str, list[int]] = {}
+        for index, picture in enumerate(self._pictures):
+            twins.setdefault(picture.digest, []).append(index)
+        return twins
+
+    @cached_property
+    def _digests(self) -> set[str]:
+        return {picture.digest for picture in self._pictures}
 
     @cached_property
     def landmarks(self) -> list[str]:
-        return landmarks_of(self.by_digest)
+        return landmarks_of(self._digests)
 
     @property
     def listing(self) -> Listing:
         return Listing(self.folder, self.entries[:], self.present)
 
     def share_present(self, digests: Sequence[str]) -> float:
-        return sum(digest in self.by_digest for digest in digests) / max(len(digests), 1)
+        return sum(digest in self._digests for digest in digests) / max(len(digests), 1)
 
     def as_json(self) -> list[str]:
         """Each entry, encoded once for all saves."""
@@ -81,6 +96,8 @@ class Roster:
         identical files that nothing else tells apart, those that are `unwanted` are taken to be the ones deleted.
         """
         entries = self._as_seen_from_here(earlier)
+        if len(entries) == self.present and all(old == new for old, new in zip(entries, self.entries, strict=False)):
+            return np.arange(self.present, dtype=np.int32)
         table = np.full(len(entries), -1, np.int32)
         taken = np.zeros(self.present, bool)
         waiting: dict[str, list[int]] = {}

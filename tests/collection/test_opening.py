@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from msnn_gui.collection import describing
+from msnn_gui.collection.images import reading
 from msnn_gui.collection.images.thumbnails import Thumbnails, thumbnail_of
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.errors import Cancelled, UserError
@@ -21,6 +22,17 @@ def test_only_what_is_new_is_decoded(folder, decoded):
     folder.path = folder.path.rename(folder.path.with_name("moved"))
     assert folder.images(*NAMES[20:]).files() == [*NAMES[2:], "renamed.bmp"]
     assert sorted(decoded) == NAMES[20:]
+
+
+def test_a_known_folder_needs_no_record_of_single_files(folder, monkeypatch):
+    monkeypatch.setattr(reading, "_PAGE", 4)
+    folder.write("broken.jpg", "no image"), folder.write("empty", ""), folder.images(*NAMES[:9]).open()
+    (folder.path / NAMES[0]).unlink()
+    first = folder.images(*NAMES[9:14]).open()
+    monkeypatch.setattr(reading, "_BY_STAMP", "evicted")
+    monkeypatch.setattr(reading, "_read", lambda *_: pytest.fail("a file was read"))
+    second = folder.open()
+    assert (second.pictures, second.skipped) == (first.pictures, first.skipped)
 
 
 def rewrite_keeping_size_and_date(path, old, new):

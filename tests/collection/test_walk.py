@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from msnn_gui.collection import walk
 from msnn_gui.collection.opening import open_collection
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress
@@ -24,6 +25,16 @@ def test_what_systems_leave_behind_is_ignored(folder):
     folder.write("a.jpg_original", (folder.path / "a.jpg").read_bytes())
     assert folder.files() == ["a.jpg"]
     assert not folder.open().skipped
+
+
+def test_too_many_images_are_refused_before_any_is_read(folder, decoded, monkeypatch):
+    monkeypatch.setattr(walk, "MAX_IMAGES", 3)
+    folder.images("a.jpg", "x/b.jpg", "y/c.jpg").write("a.txt", "a caption")
+    assert len(folder.files()) == 3
+    decoded.clear()
+    with pytest.raises(UserError, match="has over 3 images"):
+        folder.images("y/d.jpg").open()
+    assert not decoded
 
 
 @posix

@@ -21,6 +21,8 @@ OnPictures = Callable[[Sequence[Picture]], None]
 # It is kept under the file's stamp, which saves reading it, and under its digest, which saves decoding a renamed copy.
 _BY_STAMP = "file-2"
 _BY_DIGEST = "image-2"
+_BY_FOLDER = "files-2"  # the same as by stamp, in numbered pages, since a look-up for each file is slow
+_PAGE = 2000
 _BATCH_SECONDS = 0.25
 _SLICE = 20_000
 
@@ -52,11 +54,15 @@ def read_images(
             on_pictures(pictures[start:])
 
     files, new = _in_order(list(listing.images)), []
+    known, stamps = _read_pages(listing, cache, progress), listing.images
+    paged = len(known)
     for start, stop in spans(len(files), _SLICE):
         progress.check()
-        known = cache.get_many(_BY_STAMP, [listing.images[file] for file in files[start:stop]])
-        accept((file, record) for file, record in zip(files[start:stop], known, strict=True) if record is not None)
-        new += [file for file, record in zip(files[start:stop], known, strict=True) if record is None]
+        unknown = [stamps[file] for file in files[start:stop] if stamps[file] not in known]
+        found = zip(unknown, cache.get_many(_BY_STAMP, unknown), strict=True)
+        known.update((stamp, record) for stamp, record in found if record is not None)
+        accept((file, known[stamps[file]]) for file in files[start:stop] if stamps[file] in known)
+        new += [file for file in files[start:stop] if stamps[file] not in known]
 
     batch: dict[str, _Read] = {}
     due = time.monotonic() + _BATCH_SECONDS
@@ -65,13 +71,36 @@ def read_images(
             batch[new[index]] = read
             if time.monotonic() > due or index == len(new) - 1:
                 finished, batch = batch, {}
-                _store(finished, listing, cache)
+                known.update(_store(finished, listing, cache))
                 accept([(file, read.record) for file, read in finished.items()])
                 due = time.monotonic() + _BATCH_SECONDS
     finally:
         _store(batch, listing, cache)
-    pictures.sort(key=lambda picture: picture.file)
+    if len(known) > paged:
+        _write_pages(listing, known, cache)
+    if new:
+        pictures.sort(key=lambda picture: picture.file)
     return pictures, metadata, skipped
+
+
+def _read_pages(listing: Listing, cache: Cache, progress: Progress) -> dict[str, bytes]:
+    """Records by stamp, as of the last visit."""
+    known: dict[str, bytes] = {}
+    for start, _ in spans(len(listing.images), _PAGE):
+        progress.check()
+        if page := cache.get(_BY_FOLDER, f"{start} {listing.folder}"):
+            stamps, _, records = page.partition(b"\0\0")
+            known.update(zip(stamps.decode(errors="surrogatepass").split("\0"), records.split(b"\0"), strict=False))
+    return known
+
+
+def _write_pages(listing: Listing, known: dict[str, bytes], cache: Cache) -> None:
+    stamps = [stamp for stamp in listing.images.values() if stamp in known and b"\0" not in known[stamp]]
+    for start, stop in spans(len(stamps), _PAGE):
+        page = "\0".join(stamps[start:stop]).encode(errors="surrogatepass") + b"\0\0"
+        cache.put(
+            _BY_FOLDER, f"{start} {listing.folder}", page + b"\0".join(map(known.__getitem__, stamps[start:stop]))
+        )
 
 
 def _in_order(files: list[str]) -> list[str]:
@@ -102,9 +131,11 @@ def _read(listing: Listing, cache: Cache, file: str) -> _Read:
         return _Read(f"! it could not be read ({error!r})".encode(errors="replace"), lasting=False)
 
 
-def _store(batch: dict[str, _Read], listing: Listing, cache: Cache) -> None:
+def _store(batch: dict[str, _Read], listing: Listing, cache: Cache) -> list[tuple[str, bytes]]:
+    """Returns the stamps and records that will still hold next time."""
     made = [(read.record.partition(b" ")[0].decode(), read.record, read.thumbnail) for read in batch.values()]
     cache.put_many(thumbnails.KIND, [(digest, thumbnail) for digest, _, thumbnail in made if thumbnail])
     cache.put_many(_BY_DIGEST, [(digest, record) for digest, record, thumbnail in made if thumbnail])
     settled = [file for file, read in batch.items() if read.lasting and file not in listing.unsettled]
-    cache.put_many(_BY_STAMP, [(listing.images[file], batch[file].record) for file in settled])
+    cache.put_many(_BY_STAMP, records := [(listing.images[file], batch[file].record) for file in settled])
+    return records
