@@ -82,6 +82,9 @@ class Driver(QObject):
     def idle(self):
         return not self.session.busy
 
+    def arranged(self):
+        return not (self.session.jobs["scored"].busy or self.session.jobs["clusters"].busy)
+
     def open_folder(self):
         options, runner = self.options, self.session.runner
         if options.sources is not None:
@@ -100,7 +103,8 @@ class Driver(QObject):
         self.time(f"Open ({cache}): every source", tuple, self.idle, began)
 
     def use(self):
-        self.time("Reopen, clusters on screen", self.open_folder, self.idle)
+        self.time("Reopen, clusters on screen", self.open_folder, lambda: self.session.arrangement)
+        self.time("Then, until search is ready", tuple, self.idle)
         session, editor, browser = self.session, self.window.editor, self.window.browser
         groups = session.arrangement.groups
         self.result["facts"] = {"images": len(session.collection.pictures), "clusters": len(groups)}
@@ -154,9 +158,11 @@ class Driver(QObject):
         for step in range(2 * self.repeats):  # over the whole travel, on positions that are all new
             point = QPoint(round(slider.width() * (step + 0.5) / (2 * self.repeats)), start.y())
             before = list(slider.values)
-            self.time(action, lambda point=point: QTest.mouseMove(slider, point), self.idle)
+            self.time(action, lambda point=point: QTest.mouseMove(slider, point), self.arranged)
             if slider.values == before:  # held up by the other handle
                 self.result["seconds"][action].pop()
+            elif self.session.runner.is_naming:
+                self.time("Then, until every cluster is named", tuple, self.idle)
         QTest.mouseRelease(slider, Qt.MouseButton.LeftButton, pos=start)
         self.session.choose(theta=None, k_min=None, k_max=None)
         self.wait(self.idle)

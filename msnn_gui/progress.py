@@ -1,5 +1,6 @@
 """Long work: reporting it, cancelling it and spreading it over the cores."""
 
+import heapq
 import os
 import threading
 from collections import deque
@@ -76,3 +77,8 @@ def parallel_map(
 def spans(count: int, size: int) -> list[tuple[int, int]]:
     """Cut `range(count)` into `(start, stop)` pieces of at most `size`."""
     return [(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def in_order(texts: list[str]) -> list[str]:
+    """Like `sorted`, one call of which would hold the GIL long enough to stall the window."""
+    return list(heapq.merge(*(sorted(texts[start:stop]) for start, stop in spans(len(texts), 20_000))))

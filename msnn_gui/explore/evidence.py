@@ -105,6 +105,6 @@ def explain_cluster(
 
 
 def explain_image(analysis: "Analysis", image: int, sources: Sequence[str], members: Indices) -> list[Neighbours]:
-    lists = (analysis.neighbours(name)[image, 1 : NEAREST + 1] for name in sources)
+    lists = (analysis.neighbours(name, slice(image, image + 1))[0, 1 : NEAREST + 1] for name in sources)
     nearest = [ranked[ranked >= 0] for ranked in lists]
     return [Neighbours(name, images, np.isin(images, members)) for name, images in zip(sources, nearest, strict=True)]

@@ -102,7 +102,7 @@ def _links(analysis: "Analysis", scores: "Scores") -> "csr_array":
     weights[-1] = weights[labels].mean(axis=0) ** 2 + 1e-6
     weights[weights < 0.1 * weights.max(axis=1, keepdims=True)] = 0
     weights /= weights.sum(axis=1, keepdims=True) + 1e-12
-    lists = [analysis.neighbours(name)[:, 1 : LINKS + 1] for name in scores.sources]
+    lists = [analysis.neighbours(name, depth=LINKS + 1)[:, 1:] for name in scores.sources]
     graph = undirected(votes(lists, list(weights[labels].T), len(labels)))
     graph.data[np.repeat(labels, np.diff(graph.indptr)) != labels[graph.indices]] *= ACROSS_CLUSTERS
     return graph

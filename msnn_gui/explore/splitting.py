@@ -25,7 +25,7 @@ def suggest_parts(analysis: "Analysis", members: Indices, sources: Sequence[str]
     names = [name for name in sources if name in analysis.sources] or analysis.sources
     position = np.full(len(analysis.collection.pictures) + 1, -1, np.int32)  # the last entry serves the padding
     position[members] = np.arange(len(members))
-    lists = [position[analysis.neighbours(name)[members, 1:]] for name in names]
+    lists = [position[analysis.neighbours(name, members)[:, 1:]] for name in names]
     lists = [np.where(np.cumsum(one >= 0, axis=1) <= LINKS, one, -1) for one in lists]
     graph = undirected(votes(lists, [1 / place for place in range(1, len(names) + 1)], len(members)))
     order = _spectral_order(graph) if len(members) > 2 else np.arange(2)

@@ -1,6 +1,7 @@
 """What is known about a collection under each of its sources."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,7 +24,6 @@ class Analysis:
     missing_models: tuple[str, ...] = ()
     estimated: tuple[str, ...] = ()  # sources whose vectors are still partly predicted from another's
     withheld: tuple[str, ...] = ()  # large models that would be used, if the person agreed to their download
-    _neighbours: dict[str, Indices] = field(default_factory=dict)
 
     @property
     def collection(self) -> Collection:
@@ -42,11 +42,13 @@ class Analysis:
         except Unavailable:  # its vectors came from the cache, and its model has since been removed
             return None
 
-    def neighbours(self, name: str) -> Indices:
+    def neighbours(self, name: str, images: Indices | slice = slice(None), depth: int | None = None) -> Indices:
         """Images × depth: each image, then its nearest, padded with -1."""
-        if name not in self._neighbours:
-            lists, order = self.store.lists(name, SEARCH_DEPTH, Progress()), self.store.order
-            renumbered = np.empty_like(lists)
-            renumbered[order] = np.append(order, -1)[lists]
-            self._neighbours[name] = renumbered
-        return self._neighbours[name]
+        places, numbers = self._numbering
+        return numbers[self.store.lists(name, SEARCH_DEPTH, Progress())[places[images], :depth]]
+
+    @cached_property
+    def _numbering(self) -> tuple[Indices, Indices]:
+        """From images to rows of the stored lists, and back."""
+        order = self.store.order
+        return np.argsort(order), np.append(order, np.int32(-1))

@@ -23,6 +23,9 @@ GROWN_FROM = 1 / 3
 Naming = Callable[[Sequence[Indices], Sequence[str], Sequence[Sequence[str]]], list[str]]  # sets, taken, sources
 
 
+_modalities_of = lru_cache(4096)(modalities_of)
+
+
 class _Entry(NamedTuple):
     rank: int  # of the automatic cluster that it comes from
     members: Indices
@@ -31,7 +34,7 @@ class _Entry(NamedTuple):
     node: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)  # never changed, but freezing would slow the making of thousands
 class Group:
     id: int  # a kept cluster's lasts; the arranger gives an automatic one its rank
     name: str
@@ -43,10 +46,15 @@ class Group:
     node: int = -1  # in the arrangement's tree
     named: bool = True  # False for a fallback such as "Cluster 7"
 
-    @cached_property
+    def with_id(self, id: int) -> "Group":
+        return Group(
+            id, self.name, self.members, self.sources, self.score, self.pinned, self.edited, self.node, self.named
+        )
+
+    @property
     def modalities(self) -> tuple[str, ...]:
         """Strongest first."""
-        return modalities_of(self.sources)
+        return _modalities_of(self.sources)
 
 
 @dataclass(frozen=True, eq=False)

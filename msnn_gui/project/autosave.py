@@ -115,7 +115,7 @@ class Autosave:
                 content = storage.content_of(path)
                 if path == mine and content == self._content:
                     return None
-                saved = storage.decode(content, path)
+                saved = storage.decode(content, path, self._roster)
             except UserError as error:
                 self.refusals += [str(error)] * (str(error) not in self.refusals)
                 self._path = None if path == self._path else self._path

@@ -1,11 +1,11 @@
 """Which image is which, across copies, renames, retouching and restarts."""
 
 import heapq
-import json
 import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from json.encoder import encode_basestring_ascii as quoted
 from pathlib import Path
 from typing import Protocol
 
@@ -14,6 +14,7 @@ import numpy as np
 from msnn_gui.clustering.result import Indices
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Picture
+from msnn_gui.progress import spans
 
 LANDMARKS = 32
 MOST_COMPARED = 2500  # pairs of names, among files of one content
@@ -43,6 +44,15 @@ def landmarks_of(digests: Iterable[str]) -> list[str]:
     return heapq.nsmallest(LANDMARKS, set(digests))
 
 
+def as_json(entries: Sequence[Entry]) -> bytes:
+    """A list with a line for each. It is made in pieces, so that the window's thread gets its turns."""
+    pieces = (
+        ",\n".join([f"[{quoted(file)}, {quoted(digest)}]" for file, digest in entries[start:stop]]).encode()
+        for start, stop in spans(len(entries), 10_000)
+    )
+    return b"".join([b"[\n", b",\n".join(pieces), b"]"])
+
+
 class Roster:
     """Numbers every image that a project knows: the collection's own first, then files that are missing for now."""
 
@@ -51,7 +61,6 @@ class Roster:
         self.present = len(collection.pictures)
         self.entries: list[Entry] = [(picture.file, picture.digest) for picture in collection.pictures]
         self._pictures, self._cache = collection.pictures, cache
-        self._json: list[str] = []
 
     # An unchanged folder needs none of these three.
     @cached_property
@@ -84,10 +93,10 @@ class Roster:
     def share_present(self, digests: Sequence[str]) -> float:
         return sum(digest in self._digests for digest in digests) / max(len(digests), 1)
 
-    def as_json(self) -> list[str]:
-        """Each entry, encoded once for all saves."""
-        self._json += map(json.dumps, self.entries[len(self._json) :])
-        return self._json
+    @cached_property
+    def present_as_json(self) -> bytes:
+        """Encoded once for all saves."""
+        return as_json(self.entries[: self.present])
 
     def match(self, earlier: Listing, unwanted: Collection[int] = ()) -> Indices:
         """For each earlier entry, the image that it is now, or -1.

@@ -27,13 +27,14 @@ from msnn_gui.project.edits import (
     united,
     without,
 )
-from msnn_gui.project.image_identity import Entry, Listing, Roster
+from msnn_gui.project.image_identity import Entry, Listing, Roster, as_json
 from msnn_gui.project.settings import Settings
 
 FORMAT = 2
 KIND = "msnn-gui project"
 SUFFIX = ".msnn"
 LARGEST_BYTES = 500_000_000  # a million images take about 100 MB
+_IMAGES = b',\n"images": '
 
 Value = TypeVar("Value")
 
@@ -113,11 +114,16 @@ def content_of(path: Path) -> bytes:
         return path.read_bytes()
 
 
-def decode(content: bytes, path: Path) -> Saved:
+def decode(content: bytes, path: Path, roster: Roster | None = None) -> Saved:
+    """If the file lists just the images of `roster`, that long list is not parsed."""
+    present, start = None, content.find(_IMAGES) + len(_IMAGES)
+    if roster and start >= len(_IMAGES) and content.startswith(roster.present_as_json, start):
+        present = roster.entries[: roster.present]
+        content = content[:start] + b"[]" + content[start + len(roster.present_as_json) :]
     with _refusing(path):
         data = json.loads(content, object_hook=lambda each: each)  # Python code lets the window's thread have a turn
         head = _head(data, path)
-        return _saved(_upgraded(data) if head.format == 1 else data, head)
+        return _saved(_upgraded(data) if head.format == 1 else data, head, present)
 
 
 def encode(
@@ -146,14 +152,10 @@ def encode(
         "values": edits.values,
         "unseen": unseen,
     }
-    images = roster.as_json()
-    missing = images[roster.present :] if edits else []
+    missing = as_json(roster.entries[roster.present :] if edits else [])
     lines = [json.dumps(head)[:-1], *(f'"{key}": {json.dumps(value, default=_plain)}' for key, value in body.items())]
-    lines += [
-        f'"{key}": [\n' + ",\n".join(each) + "]"
-        for key, each in (("images", images[: roster.present]), ("missing", missing))
-    ]
-    return (",\n".join(lines) + "}\n").encode("ascii")
+    parts = ",\n".join(lines).encode("ascii"), _IMAGES, roster.present_as_json, b',\n"missing": ', missing, b"}\n"
+    return b"".join(parts)
 
 
 def _plain(value: Any) -> Any:
@@ -206,8 +208,8 @@ def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
     return added | data | {"clusters": clusters, "removed": numbered(data["removed"]), "images": [*map(list, numbers)]}
 
 
-def _saved(data: dict[str, Any], head: Head) -> Saved:
-    present, folder = _entries(data["images"]), head.folder
+def _saved(data: dict[str, Any], head: Head, present: list[Entry] | None) -> Saved:
+    present, folder = present or _entries(data["images"]), head.folder
     entries = present + _entries(data["missing"])
     if "relative_folder" in data and (nearby := (head.path.parent / data["relative_folder"]).resolve()).is_dir():
         # A project file that was moved alone has some unrelated folder at the same relative place.

@@ -13,7 +13,7 @@ from msnn_gui.clustering.result import Indices
 from msnn_gui.clustering.view import View
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.model import Collection
-from msnn_gui.progress import Progress
+from msnn_gui.progress import Progress, in_order
 from msnn_gui.sources.extractor import Extractor, Pixels
 from msnn_gui.sources.terms import STOP_WORDS, key_of, terms, words
 
@@ -24,11 +24,11 @@ class CaptionIndex:
     def __init__(self, captions: Sequence[str]) -> None:
         numbers: dict[str, int] = defaultdict(count().__next__)
         rows = {caption: list(map(numbers.__getitem__, words(caption))) for caption in dict.fromkeys(captions)}
-        numbered = np.fromiter(chain.from_iterable(map(rows.__getitem__, captions)), np.int32)
-        keys = list(map(key_of, numbers))
-        self.keys = sorted(set(keys))
+        numbered = np.fromiter(chain.from_iterable(rows[caption] for caption in captions), np.int32)
+        keys = [key_of(word) for word in numbers]
+        self.keys = in_order(list(dict.fromkeys(keys)))
         self.columns = {key: column for column, key in enumerate(self.keys)}
-        columns = list(map(self.columns.__getitem__, keys))
+        columns = [self.columns[key] for key in keys]
         # All the captions' words end to end: the column of each, and its image.
         self.stream = np.array(columns, np.int32)[numbered]
         self.images = np.repeat(np.arange(len(captions), dtype=np.int32), [len(rows[each]) for each in captions])
@@ -36,8 +36,10 @@ class CaptionIndex:
         self.counts = csr_array((np.ones(len(numbered), np.float32), (self.images, self.stream)), shape)
 
         self.forms = [""] * shape[1]  # the commonest way to write each; with a capital only if it always has one
-        for _, word, column in sorted(zip(np.bincount(numbered).tolist(), numbers, columns, strict=True)):
-            self.forms[column] = word.lower() if word.lower() in numbers else word
+        commonest = [(0, "")] * shape[1]
+        for uses, word, column in zip(np.bincount(numbered).tolist(), numbers, columns, strict=True):
+            if (uses, word) > commonest[column]:
+                commonest[column], self.forms[column] = (uses, word), word.lower() if word.lower() in numbers else word
         self._postings = self.counts.tocsc()
         self.frequencies = np.diff(self._postings.indptr)  # how many captions have each
         self.captioned = np.diff(self.counts.indptr) > 0

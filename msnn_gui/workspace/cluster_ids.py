@@ -31,7 +31,7 @@ class ClusterIds:
             groups = tuple(
                 group
                 if group.id >= LOWEST_ID
-                else replace(group, id=inherited[position] if position in inherited else next(self._fresh))
+                else group.with_id(inherited[position] if position in inherited else next(self._fresh))
                 for position, group in enumerate(arrangement.groups)
             )
             self._ids = np.array([*(group.id for group in groups), -1], np.int64)[labels]

@@ -1,5 +1,6 @@
 """The tree as people read it: named parents above the clusters, and the kinds within each."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -160,9 +161,8 @@ def _joined(groups: list[Group]) -> Indices:
 
 def _by_child(tree: Tree, node: int, groups: list[Group]) -> list[_Part]:
     """The clusters under each of a node's children. One that is under none stands alone."""
-    children = tree.children(node)
-    places = np.searchsorted(children, [group.node for group in groups], "right") - 1
+    children = [-1, *tree.children(node).tolist()]
     under: dict[int, list[Group]] = {}
-    for group, place in zip(groups, places.tolist(), strict=True):
-        under.setdefault(int(children[place]) if place >= 0 else -1, []).append(group)
+    for group in groups:
+        under.setdefault(children[bisect_right(children, group.node) - 1], []).append(group)
     return [(group.node, [group]) for group in under.pop(-1, [])] + list(under.items())

@@ -40,7 +40,7 @@ class Runner(Stages):
                 Stage("collection", self._correcting, steps.correct),
                 Stage("analysis", self._analysing, steps.analyse),
                 Stage("scored", self._scoring, self._score),
-                Stage("clusters", self._arranging, steps.arrange, quick=True),
+                Stage("clusters", self._arranging, self._arrange, quick=True),
                 Stage("matches", self._matching, self._match, heeds_stop=False),
                 Stage("prepared", self._preparing, steps.prepare, heeds_stop=False),
             ]
@@ -239,6 +239,9 @@ class Runner(Stages):
             self._ids,
             self._eager and self.values.get("prepared") != (scored, controls),
         )
+
+    def _arrange(self, progress: Progress, *inputs: Any) -> Clusters:
+        return steps.arrange(progress, self.values.get("clusters"), *inputs)
 
     def _preparing(self) -> Inputs | None:
         shown: Clusters | None = self.values.get("clusters")

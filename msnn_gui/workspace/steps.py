@@ -13,7 +13,7 @@ from msnn_gui.collection.model import CaptionChoice, Collection, Picture
 from msnn_gui.errors import UserError
 from msnn_gui.progress import Progress, spans
 from msnn_gui.project.arrangement import Arrangement, Arranger, Focus
-from msnn_gui.project.edits import Edits
+from msnn_gui.project.edits import ARRIVED, Edits
 from msnn_gui.project.settings import Settings
 from msnn_gui.workspace.branches import branches_in, details
 from msnn_gui.workspace.cluster_ids import ClusterIds
@@ -150,9 +150,18 @@ def score(
 
 
 def arrange(
-    progress: Progress, scored: Scored, controls: Controls, edits: Edits, ids: ClusterIds, hurry: bool
+    progress: Progress,
+    earlier: Clusters | None,
+    scored: Scored,
+    controls: Controls,
+    edits: Edits,
+    ids: ClusterIds,
+    hurry: bool,
 ) -> Clusters:
     """In a `hurry`, hundreds of new clusters are shown before they are named: `prepare` then does that."""
+    is_current = earlier and not earlier.unnamed and (earlier.scored, earlier.controls) == (scored, controls)
+    if earlier and is_current and _shaping(earlier.arrangement.edits) == _shaping(edits):
+        return replace(earlier, arrangement=replace(earlier.arrangement, edits=edits))
     clustering = scored.select(controls)
     if clustering.tree and details(edits) and not scored.focus:
         clustering = scored.select(replace(controls, branches=branches_in(clustering.tree, edits)))
@@ -161,6 +170,11 @@ def arrange(
     arranger = scored.hasty_arranger if unnamed else scored.arranger
     arrangement = ids.assign(arranger.arrange(clustering, edits, scored.focus))
     return Clusters(scored, controls, arrangement, Outline(arrangement, scored.namer), unnamed)
+
+
+def _shaping(edits: Edits) -> tuple[object, ...]:
+    """All in them that bears on the clusters, as tags and stars do not."""
+    return edits.kept, edits.removed.tobytes(), edits.notes.get(ARRIVED), details(edits)
 
 
 def prepare(progress: Progress, scored: Scored, waiting: Clusters | None) -> tuple[Scored, Controls] | None:

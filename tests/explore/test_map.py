@@ -40,7 +40,7 @@ def test_images_keep_their_places_as_the_folder_changes(themed, tmp_path, monkey
 
     def mapped(images, within=None):
         pictures = tuple(themed.collection.pictures[image] for image in images)
-        *_, analysis = analyse(Collection(tmp_path, pictures), cache, Progress(), ("hsv", "words"))
+        *_, analysis = analyse(Collection(themed.collection.folder, pictures), cache, Progress(), ("hsv", "words"))
         return make_map(analysis, score(analysis, cache, Progress(), within=within), Progress()).cells
 
     mapped(range(20))  # too little of what comes to be kept

@@ -1,6 +1,5 @@
 """Read each image once: its digest, size, metadata and thumbnail."""
 
-import heapq
 import json
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -13,7 +12,7 @@ from msnn_gui.collection.images.decode import Unreadable, contents, decode_conte
 from msnn_gui.collection.images.formats import IMAGE_EXTENSIONS, extension, starts_like_image
 from msnn_gui.collection.model import Picture, Skipped
 from msnn_gui.collection.walk import Listing
-from msnn_gui.progress import Progress, parallel_map, spans
+from msnn_gui.progress import Progress, in_order, parallel_map, spans
 
 OnPictures = Callable[[Sequence[Picture]], None]
 
@@ -53,7 +52,7 @@ def read_images(
         if on_pictures and len(pictures) > start:
             on_pictures(pictures[start:])
 
-    files, new = _in_order(list(listing.images)), []
+    files, new = in_order(list(listing.images)), []
     known, stamps = _read_pages(listing, cache, progress), listing.images
     paged = len(known)
     for start, stop in spans(len(files), _SLICE):
@@ -101,11 +100,6 @@ def _write_pages(listing: Listing, known: dict[str, bytes], cache: Cache) -> Non
         cache.put(
             _BY_FOLDER, f"{start} {listing.folder}", page + b"\0".join(map(known.__getitem__, stamps[start:stop]))
         )
-
-
-def _in_order(files: list[str]) -> list[str]:
-    """One sort of 100,000 names would hold the GIL long enough to stall the window."""
-    return list(heapq.merge(*(sorted(files[start:stop]) for start, stop in spans(len(files), _SLICE))))
 
 
 def _read(listing: Listing, cache: Cache, file: str) -> _Read:

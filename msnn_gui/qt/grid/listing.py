@@ -27,7 +27,7 @@ class Cell(NamedTuple):
     tip: str = ""  # in place of the file's name and caption
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)  # never changed, but freezing would slow the making of thousands
 class Section:
     title: str
     members: Indices  # an image may come more than once
@@ -39,6 +39,13 @@ class Section:
     foldable: bool = False  # it starts with its first rows only
     key: Hashable = None  # by which it is known in the next listing; by default its title
     parent: str = ""  # stands before the title
+
+    def with_members(self, members: Indices) -> "Section":
+        """Several times quicker than `dataclasses.replace`."""
+        if members is self.members:
+            return self
+        rest = self.group, self.facts, self.chips, self.buttons, self.cell, self.foldable, self.key, self.parent
+        return Section(self.title, members, *rest)
 
 
 class Listing(QObject):

@@ -1,7 +1,6 @@
 """What the Clusters tab holds: the clusters, what a term ranked, or the pictures that are still arriving."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from msnn_gui.qt.grid.geometry import Place
 from msnn_gui.qt.grid.listing import Cell, Listing, Section
 from msnn_gui.qt.session import Session
 from msnn_gui.workspace.filter import Matches, Term
+from msnn_gui.workspace.outline import Outline
 
 UNCLUSTERED = "In no cluster"
 SET_ASIDE = "Set aside"
@@ -31,6 +31,8 @@ class MainListing(Listing):
         self.narrowing: Matches | None = None  # those terms
         self._arrived: list[Picture] = []
         self._sources: tuple[object, ...] = ()
+        self._outline: Outline | None = None
+        self._whole: list[Section] = []  # its sections, unfiltered
         self._arrivals = QTimer(self, singleShot=True, interval=100)
         self._arrivals.timeout.connect(self.rebuild)
         session.pictures_arrived.connect(self._add_pictures)
@@ -86,7 +88,7 @@ class MainListing(Listing):
             everything = matches.images if matches else np.arange(len(self.pictures), dtype=np.int32)
             sections = [Section("Not grouped yet", everything)]
         for _, order in sorted(self.orders.items()) if session.collection else ():
-            sections = [each if each.cell else replace(each, members=order(each.members)) for each in sections]
+            sections = [each if each.cell else each.with_members(order(each.members)) for each in sections]
         terms = tuple(term.title for term in matches.filter) if matches else ()
         lines = max(len(sections[0].cell(0).lines) if sections and sections[0].cell else 0, bool(self.under))
         self._replace(sections, (session.folder, terms), lines)
@@ -94,18 +96,18 @@ class MainListing(Listing):
     def _cluster_sections(self) -> list[Section]:
         arrangement, outline, narrowing = self.session.arrangement, self.session.outline, self.narrowing
         if arrangement is None or outline is None:
+            self._outline, self._whole = None, []
             return []
-        sections = [
-            Section(
-                group.name,
-                narrowing.among(group.members) if narrowing else group.members,
-                group,
-                chips=group.modalities,
-                foldable=True,
-            )
-            for group in outline.groups
-            if not narrowing or all(term.keeps(group) for term in narrowing.filter)
-        ]
-        for title, images in ((UNCLUSTERED, arrangement.unclustered), (SET_ASIDE, arrangement.set_aside)):
-            sections.append(Section(title, narrowing.among(images) if narrowing else images, foldable=True))
+        if outline is not self._outline:
+            self._outline = outline
+            self._whole = [
+                *(Section(g.name, g.members, g, chips=g.modalities, foldable=True) for g in outline.groups),
+                Section(UNCLUSTERED, arrangement.unclustered, foldable=True),
+                Section(SET_ASIDE, arrangement.set_aside, foldable=True),
+            ]
+        sections = self._whole
+        if narrowing:
+            for term in narrowing.filter:
+                sections = [each for each in sections if not each.group or term.keeps(each.group)]
+            sections = [each.with_members(narrowing.among(each.members)) for each in sections]
         return [section for section in sections if len(section.members)]
