@@ -15,7 +15,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from benchmarks.generated import blended, parents
 from benchmarks.suite import photos
+from msnn_gui.clustering.view import View
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.images.thumbnails import digest_of
 from msnn_gui.progress import spans
@@ -27,11 +29,8 @@ AT_ONCE = 20_000
 OWN_DIMENSIONS = 128
 
 
-def blended(vectors, family, random):
-    """Each item takes after one image and two of its neighbours, with some noise."""
-    shares = random.dirichlet([4, 2, 2], family.shape[1]).T.astype(np.float32)
-    mixed = sum(vectors[items] * share[:, None] for items, share in zip(family, shares, strict=True))
-    return (mixed + random.standard_normal(mixed.shape, np.float32) * (0.35 * vectors.std(axis=0))).astype(STORED)
+def stored(vectors, family, random):
+    return blended(View(vectors, "cosine"), family, random).vectors.astype(STORED)
 
 
 def small(path):
@@ -43,14 +42,10 @@ def small(path):
 
 def write(data, out, count, links=False, first=0):
     """Items from `first` on are added to a folder that has the earlier ones."""
-    case, random = (
-        photos(data, "corel5k", "captions.csv", SOURCES[-2:-1] if links else SOURCES),
-        np.random.default_rng(first),
-    )
-    analysis, pictures = case.analysis(), case.collection.pictures
-    originals = random.permutation(np.arange(first, count) % len(pictures))
-    near = analysis.neighbours("subject")[originals, random.integers(1, 30, (2, len(originals)))]
-    family = np.array([originals, *near])
+    case = photos(data, "corel5k", "captions.csv", ("subject",) if links else SOURCES)
+    analysis, pictures, random = case.analysis(), case.collection.pictures, np.random.default_rng(first)
+    family = parents(case, count, random, first)
+    originals = family[0]
     vectors = {name: np.asarray(analysis.view(name).vectors, np.float32) for name in analysis.sources}
     files = [f"{number // 1000:04}/{number:07}.jpg" for number in range(first, count)]
     contents = [small(case.collection.folder / picture.file) for picture in pictures]
@@ -64,7 +59,7 @@ def write(data, out, count, links=False, first=0):
             (out / "images" / file).hardlink_to(out / "originals" / str(original))
         centred = vectors["subject"] - vectors["subject"].mean(axis=0)
         reduced = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -OWN_DIMENSIONS:]
-        parts = [blended(reduced, family[:, start:stop], random) for start, stop in spans(len(files), AT_ONCE)]
+        parts = [stored(reduced, family[:, start:stop], random) for start, stop in spans(len(files), AT_ONCE)]
         np.save(out / "vectors.npy", np.concatenate(parts))
     cache = Cache(out / "cache")
     for start, stop in spans(0 if links else len(files), AT_ONCE):
@@ -73,7 +68,7 @@ def write(data, out, count, links=False, first=0):
             (out / "images" / file).write_bytes(content := contents[original] + file.encode() + b"\xff\xd9")
             digests.append(digest_of(content))
         for name, known in vectors.items():
-            rows = blended(known, family[:, start:stop], random)
+            rows = stored(known, family[:, start:stop], random)
             cache.put_many(extractor_of(name).kind, zip(digests, map(np.ndarray.tobytes, rows), strict=True))
     cache.close()
     with (out / "images" / "captions.csv").open("a", newline="", encoding="utf-8") as table:
@@ -89,4 +84,5 @@ if __name__ == "__main__":
     parser.add_argument("out", type=Path)
     parser.add_argument("count", type=int)
     parser.add_argument("--links", action="store_true")
+    parser.add_argument("--first", type=int, default=0, help="the number that OUT already has; not with --links")
     write(**vars(parser.parse_args()))

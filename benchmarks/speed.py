@@ -1,10 +1,11 @@
-"""Every feature's time and peak memory, with the peers in the same run: python -m benchmarks.speed DATA WORK
+"""Time and peak memory, with the peers in the same run: python -m benchmarks.speed DATA WORK
 
 WORK is a folder for generated images and caches (about 4 GB). `--only` picks parts, and `--sizes` the image counts.
-Run it under xvfb-run or on a display, with the `benchmarks` extra installed and nothing else running.
+Install the `benchmarks` extra, and run nothing else. The folders that it leaves suit benchmarks.window.
 """
 
 import argparse
+import csv
 import json
 import os
 import shutil
@@ -16,17 +17,17 @@ from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import psutil
 
-from benchmarks import peers
-from benchmarks.generated import altered, generated_views, write_folder
-from benchmarks.suite import Vectors, ari, table, thirteen_cases
+from benchmarks import large, peers
+from benchmarks.generated import altered, generated_views
+from benchmarks.suite import Vectors, ari, photos, table, thirteen_cases
 from msnn_gui import MultiSourceSNN
 from msnn_gui.clustering.neighbours import search as neighbours
+from msnn_gui.collection.cache import cache_folder
 
-MOST_EMBEDDED = 10_000  # images; above it, generated vectors stand in for the two learned sources
-QUICK_SOURCES = "hsv,rgb,hough,edges,fourier,words"
-PARTS = ["folder", "vectors", "recall", "command", "window", "explore", "others"]
+PARTS = ["folder", "vectors", "recall", "growth", "large", "others"]
 
 
 def seconds(work, repeats=1):
@@ -56,18 +57,6 @@ def process(*arguments, cache=None):
     if child.returncode:
         raise RuntimeError(text)
     return time.perf_counter() - start, peak / 1e9, text
-
-
-def folder_options(folder, count):
-    options = [folder / "images", "--captions", folder / "captions.csv"]
-    if count > MOST_EMBEDDED:
-        options += ["--sources", QUICK_SOURCES]
-    return options, sorted(folder.glob("*.npy")) if count > MOST_EMBEDDED else []
-
-
-def command_options(folder, count):
-    options, vectors = folder_options(folder, count)
-    return [*options, *(word for file in vectors for word in ("--vectors", file))]
 
 
 def cluster_command(options, cache):
@@ -131,20 +120,41 @@ def recall_rows(data):
         yield [name, f"{min(recalls):.2f} to {max(recalls):.2f}", *scores]
 
 
-def command_rows(folders):
-    for count, folder in folders.items():
-        options, cache = command_options(folder, count), folder / "cache"
-        shutil.rmtree(cache, ignore_errors=True)
-        (first, memory), (again, _) = cluster_command(options, cache), cluster_command(options, cache)
-        row = [f"{count:,}", first, memory, again, ""]
-        if count <= MOST_EMBEDDED:
-            added = folder / "images" / "added"
-            added.mkdir()
-            for number, file in enumerate(sorted(folder.glob("images/000/*.jpg"))[:100]):
-                altered(file, number).save(added / file.name)
-            row[-1] = cluster_command(options, cache)[0]
-            shutil.rmtree(added)
-        yield row
+def growth_rows(data, work, count, warm):
+    """Real photos with captions, and every default source. The added ones are altered, so no cache knows them."""
+    folder, cache = work / "growing", cache_folder() if warm else work / "cache-growing"
+    for stale in (folder, work / "cache-growing"):
+        shutil.rmtree(stale, ignore_errors=True)
+    folder.mkdir()
+    collection = photos(data, "corel5k", "captions.csv").collection
+    pictures, random = list(collection.pictures), np.random.default_rng()
+    np.random.default_rng(0).shuffle(pictures)
+    with (folder / "captions.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("file", "caption"), *((one.file, one.caption) for one in pictures[:count])])
+    for one in pictures[:count]:
+        shutil.copy(collection.folder / one.file, folder)
+    time.sleep(2)  # files that are newer are read again at the next visit
+
+    def run():
+        return process("-m", "msnn_gui.cli", "cluster", folder, "--out", work / "growing.json", cache=cache)[:2]
+
+    yield ["First run" + ", vectors in the cache" * warm, *run()]
+    yield ["Unchanged", *run()]
+    with (folder / "captions.csv").open("a", newline="", encoding="utf-8") as file:
+        for one in pictures[count : count + count // 100]:
+            altered(collection.folder / one.file, random).save(folder / one.file)
+            csv.writer(file).writerow((one.file, one.caption))
+    yield ["1% more images", *run()]
+
+
+def large_rows(data, work, sizes):
+    """Generated folders, whose vectors are in the cache. From a million on they are links, with one source."""
+    for count in sizes:
+        out, links = work / str(count), count >= 1_000_000
+        shutil.rmtree(out, ignore_errors=True)
+        large.write(data, out, count, links)
+        options = [out / "images", *["--sources", "", "--vectors", out / "vectors.npy"] * links]
+        yield [f"{count:,}", *cluster_command(options, out / "cache"), cluster_command(options, out / "cache")[0]]
 
 
 def main():
@@ -153,6 +163,8 @@ def main():
     parser.add_argument("work", type=Path)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--sizes", nargs="+", type=int, default=[300, 10_000, 100_000])
+    parser.add_argument("--photos", type=int, default=3000, help="for the growth part")
+    parser.add_argument("--warm", action="store_true", help="the growth part uses your cache, and not an empty one")
     parser.add_argument("--peer", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.peer:
@@ -167,20 +179,11 @@ def main():
         table(header, vector_rows(data, options.sizes))
     if "recall" in only:
         table(["Data", "Recall, by source", "ARI, exact", "ARI, index"], recall_rows(data))
-    folders = {count: work / str(count) for count in options.sizes if {"command", "window", "explore"} & set(only)}
-    for count, folder in folders.items():
-        write_folder(data, folder, count)
-    if "command" in only:
-        table(["Images", "First run, s", "Peak GB", "Again, s", "100 more, s"], command_rows(folders))
-    for count, folder in folders.items():
-        arguments, vectors = folder_options(folder, count)
-        runs = {
-            "window": [*arguments, *(["--vectors", *vectors] if vectors else [])],
-            "explore": command_options(folder, count),
-        }
-        for part in (part for part in runs if part in only):
-            output = process("-m", f"benchmarks.{part}", *runs[part], cache=folder / "cache")[2]
-            print(f"\n{part}, {count:,} images\n{output}", flush=True)
+    if "growth" in only:
+        header = [f"`msnn cluster`, {options.photos:,} photos", "Seconds", "Peak GB"]
+        table(header, growth_rows(data, work, options.photos, options.warm))
+    if "large" in only:
+        table(["Images", "First run, s", "Peak GB", "Again, s"], large_rows(data, work, options.sizes))
     if "others" in only:
         for part in (["decoding"], ["paper", "--only", "speed"], ["contexts", "--only", "speed", "scale"]):
             print(process("-m", f"benchmarks.{part[0]}", data, *part[1:])[2], flush=True)
