@@ -133,10 +133,14 @@ def _squeeze_in(
             if cells[others[link], 0] >= 0 and strengths[link] > strongest:
                 x, y, strongest = cells[others[link], 0], cells[others[link], 1], strengths[link]
         column, row = _nearest_free(grid, float(x), float(y))
-        while (steps := max(abs(x - column), abs(y - row))) > 1:  # those in between each move a cell towards the gap
+        for steps in range(
+            max(abs(x - column), abs(y - row)), 1, -1
+        ):  # those in between each move a cell towards the gap
             left, top = column + round((x - column) / steps), row + round((y - row) / steps)
-            grid[column, row] = moved = grid[left, top]
-            cells[moved, 0], cells[moved, 1] = column, row
+            moved = grid[left, top]
+            grid[column, row] = moved
+            if moved >= 0:
+                cells[moved, 0], cells[moved, 1] = column, row
             column, row = left, top
         grid[column, row], cells[item, 0], cells[item, 1] = item, column, row
 

@@ -24,6 +24,7 @@ class Imagined:
         self.collection = Collection(Path(), tuple(pictures))
         self.sources = ("concept",) if shown else ()
         self.store = SimpleNamespace(cache=cache, extractors={"concept": SimpleNamespace(kind="imagined")})
+        self.store.ids_under = lambda _: np.array([hash(picture.digest) for picture in self.collection.pictures])
         # As in the model, a picture has a cosine of about 0.15 with its description. The last feature has the rest.
         rows = 0.15 * np.array([self._meaning(each) for each in shown]).reshape(len(shown), WIDTH)
         rows[:, -1] = np.sqrt(1 - (rows**2).sum(axis=1))

@@ -87,6 +87,8 @@ def described_by(analysis: "Analysis") -> str | None:
 @lru_cache(maxsize=1)
 def picture_words(analysis: "Analysis", cache: Cache) -> PictureWords | None:
     """Names and search share this. Each picture is compared with the vocabulary once, and that is cached."""
+    from msnn_gui.pipeline.store import Table
+
     if not (source := described_by(analysis)):
         return None
     view = analysis.view(source)
@@ -98,6 +100,9 @@ def picture_words(analysis: "Analysis", cache: Cache) -> PictureWords | None:
     if source in analysis.estimated:
         return PictureWords(np.array(list(compute(range(len(view))))))
     kind = f"picture words/1/{vocabulary().fingerprint}/{analysis.store.extractors[source].kind}"
-    digests = [picture.digest for picture in analysis.collection.pictures]
-    batches = cache.computed(kind, digests, lambda images: map(np.ndarray.tobytes, compute(images)), Progress(), "")
-    return PictureWords(np.frombuffer(b"".join(chain.from_iterable(batches)), np.float32).reshape(len(view), -1))
+    table = Table(cache, analysis.collection, kind, analysis.store.ids_under([source]))
+    if (fits := table.read()) is None:
+        digests = [picture.digest for picture in analysis.collection.pictures]
+        batches = cache.computed(kind, digests, lambda images: map(np.ndarray.tobytes, compute(images)), Progress(), "")
+        fits = table.write(np.frombuffer(b"".join(chain.from_iterable(batches)), np.float32).reshape(len(view), -1))
+    return PictureWords(fits)

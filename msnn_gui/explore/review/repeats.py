@@ -7,7 +7,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +34,7 @@ from msnn_gui.explore.review.copies import identical_files, near_copies
 from msnn_gui.explore.review.differences import REFRAMINGS, Difference, difference
 from msnn_gui.explore.review.placement import Placement, place
 from msnn_gui.explore.review.sketches import Sketches, decoded, sketch_all
-from msnn_gui.progress import Progress, parallel_map
+from msnn_gui.progress import Progress, parallel_map, spans
 from msnn_gui.sources.extractor import fingerprint
 
 if TYPE_CHECKING:
@@ -44,6 +44,8 @@ if TYPE_CHECKING:
 PROPOSERS = {"subject": 0.4, "concept": 0.7, "hsv": None}
 PROPOSED = 3  # for each image
 KIND = "repeats-5"
+PLACEMENTS, DIFFERENCES = f"placements of {KIND}", f"differences of {KIND}"
+PAIRS_AT_ONCE = 20_000
 LEAST_CLOSENESS = 0.91  # of two sketches, for their thumbnails to be compared
 
 
@@ -99,7 +101,7 @@ def _search(
     pairs = distinct(keepers[np.concatenate(proposed)])
     judge = _Judge(collection, sketches, cache, progress)
     with threadpool_limits(1, user_api="blas"):
-        placements = place(sketches["grey"], pairs, progress)
+        placements = judge.placed(pairs)
         judge.compare(each for each in placements if each.closeness >= LEAST_CLOSENESS)
         frames, apart = _bursts(collection, judge, times, _alike(successive, times, placements, analysis))
         variants, changes = _variants(collection, judge, frames, apart)
@@ -113,13 +115,29 @@ def _search(
 
 
 class _Judge:
-    """Compares thumbnails, and remembers how each pair differs."""
+    """Compares thumbnails, and remembers how each pair differs. So does the cache, for when the folder grows."""
 
     def __init__(self, collection: Collection, sketches: Sketches, cache: Cache, progress: Progress) -> None:
         thumbnails = Thumbnails(collection.folder, cache)
         self._pixels = lru_cache(128)(lambda image: decoded(thumbnails.encoded(collection.pictures[image])))
         self._greys, self._progress = sketches["grey"], progress
+        self._cache, self._digests = cache, [picture.digest for picture in collection.pictures]
         self._known: dict[tuple[int, int], Difference | None] = {}  # by outer and inner image
+
+    def placed(self, pairs: Pairs) -> list[Placement]:
+        placements = []
+        for start, stop in spans(len(pairs), PAIRS_AT_ONCE):
+            some = pairs[start:stop].tolist()
+            keys = [self._digests[first] + self._digests[other] for first, other in some]
+            stored = self._cache.get_many(PLACEMENTS, keys)
+            new = [at for at, value in enumerate(stored) if value is None]
+            found = place(self._greys, pairs[start:stop][new], self._progress) if new else []
+            by_pair = {frozenset(each[:2]): each for each in found}
+            fresh = {at: _packed(by_pair.get(frozenset(some[at])), some[at][0]) for at in new}
+            self._cache.put_many(PLACEMENTS, [(keys[at], value) for at, value in fresh.items()])
+            values = (fresh.get(at, value) for at, value in enumerate(stored))
+            placements += [_unpacked(value, pair) for value, pair in zip(values, some, strict=True) if value]
+        return placements
 
     def compare(self, placements: Iterable[Placement]) -> None:
         placements = list(placements)
@@ -141,9 +159,27 @@ class _Judge:
         return found, found.outer_changes if found else ()
 
     def _difference(self, placement: Placement) -> Difference | None:
+        key = self._digests[placement.outer] + self._digests[placement.inner] + placement.warp.round(4).tobytes().hex()
+        if stored := self._cache.get(DIFFERENCES, key):
+            parts = json.loads(stored)
+            return Difference(tuple(parts[0]), tuple(parts[1]), *parts[2:]) if parts else None
         with suppress(UserError):  # a file has gone
-            return difference(self._pixels(placement.outer), self._pixels(placement.inner), placement.warp)
+            found = difference(self._pixels(placement.outer), self._pixels(placement.inner), placement.warp)
+            self._cache.put(DIFFERENCES, key, json.dumps(found and astuple(found), default=np.generic.item).encode())
+            return found
         return None
+
+
+def _packed(placement: Placement | None, first: int) -> bytes:
+    if placement is None:
+        return b""
+    return np.array([placement.outer == first, placement.fit, placement.closeness, *placement.warp.flat]).tobytes()
+
+
+def _unpacked(value: bytes, pair: list[int]) -> Placement:
+    numbers = np.frombuffer(value)
+    outer, inner = pair if numbers[0] else pair[::-1]
+    return Placement(outer, inner, numbers[3:].reshape(3, 3), numbers[1], numbers[2])
 
 
 def _proposer(analysis: "Analysis | None") -> str:
@@ -153,7 +189,7 @@ def _proposer(analysis: "Analysis | None") -> str:
 def _by_source(analysis: "Analysis | None", keepers: Indices) -> Pairs:
     if not analysis or not (name := _proposer(analysis)):
         return np.zeros((0, 2), np.int32)
-    lists = analysis.neighbours(name)[:, : 8 * PROPOSED]
+    lists = analysis.neighbours(name, depth=8 * PROPOSED)
     others = (lists >= 0) & (keepers[lists] != keepers[:, None])  # its own copies would crowd the rest out
     others &= others.cumsum(axis=1) <= PROPOSED
     others[:, 0] = True

@@ -78,3 +78,17 @@ def test_frames_from_a_tripod_are_not_copies_and_the_well_exposed_one_is_best(tm
     repeats = found()
     assert repeats.copies == repeats.variants == []
     assert [({*each[:2]}, len(each)) for each in repeats.bursts] == [({"1.jpg", "2.jpg"}, 4)]
+
+
+def test_only_new_pairs_are_compared_when_the_folder_grows(tmp_path, scene, found, monkeypatch):
+    scene(0).save(tmp_path / "b.jpg", quality=90)
+    EDITS["cropped"](scene(0)).save(tmp_path / "c.jpg", quality=90)
+    before = found()
+    scene(1).save(tmp_path / "a.jpg", quality=90)
+    monkeypatch.delattr("msnn_gui.explore.review.repeats.difference")
+    after = found()
+    assert (
+        (after.variants, after.changes)
+        == (before.variants, before.changes)
+        == ([["b.jpg", "c.jpg"]], {"c.jpg": "cropped"})
+    )
