@@ -44,6 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     edits.add_argument("--no-edits", action="store_true", help="ignore the saved edits and settings")
     subset = parser.add_argument_group("a clean subset", "With --format dataset.")
     subset.add_argument("--per-class", type=int, metavar="N", help="at most this many from each class")
+    subset.add_argument("--balanced", action="store_true", help="no more from any class than the smallest has")
     subset.add_argument("--pick", choices=PICKS, default=PICKS[0], help="which ones; default: the most typical")
     subset.add_argument("--splits", type=shares, metavar="80,10,10", help="make new splits, with these shares")
     subset.add_argument("--splits-from", metavar="FIELD", help="where the existing splits are; default: found")

@@ -35,6 +35,7 @@ FEATURES = [
     "features.captions",
     "features.tags",
     "features.fields",
+    "features.labels",
     "features.parts",
     "features.downloads",
 ]
@@ -81,6 +82,7 @@ class MainWindow(QMainWindow):
         self.commands.regions_requested.connect(self._show_regions)
         for feature in FEATURES:
             import_module(f"msnn_gui.qt.{feature}").install(self)
+            self.menus["Image"].addSeparator()  # a menu draws several in a row as one, and none at its end
 
         if not self.restoreGeometry(session.preferences.get("geometry", QByteArray())):
             room = self.screen().availableSize()
@@ -128,7 +130,9 @@ class MainWindow(QMainWindow):
         )
         self.menus = {
             "File": fill(QMenu("&File", self), self.files.entries),
-            "Edit": fill(self.commands.menu, [self._search, self.files.like_file, None]),
+            "Edit": fill(self.commands.menus["either"], [self._search, self.files.like_file, None]),
+            "Cluster": self.commands.menus["clusters"],
+            "Image": self.commands.menus["images"],
             "View": fill(QMenu("&View", self), [self._back, None, *self.views.entries]),
             "Help": fill(QMenu("&Help", self), help_entries(self, self.session)),
         }

@@ -36,17 +36,20 @@ def plan(contents: Contents, destination: Path, progress: Progress) -> list[Outp
     splits = {image: (existing and existing.values[image]) or TRAIN for image in labels}
     if existing and (loose := sum(not existing.values[image] for image in labels)):
         remarks.append(Remark(f"Put {loose:,} that were in no split into {TRAIN}."))
-    if options.per_class:
-        labels = {image: labels[image] for image in _picked(contents, labels, splits, progress)}
-        if short := [label for label, size in Counter(labels.values()).items() if size < options.per_class]:
-            remarks.append(
-                Remark(f"Classes with fewer than {options.per_class:,}: {len(short):,}, such as {short[0]}.")
-            )
+    each, sizes = options.per_class, Counter(labels.values())
+    smallest = min(sizes, key=sizes.__getitem__)
+    if options.balanced and sizes[smallest] <= (each or len(labels)):
+        each = sizes[smallest]
+        remarks.append(Remark(f"Took {each:,} from each class, as many as {smallest} has."))
+    if each:
+        labels = {image: labels[image] for image in _picked(contents, labels, splits, each, progress)}
+        if short := [label for label, size in sizes.items() if size < each]:
+            remarks.append(Remark(f"Classes with fewer than {each:,}: {len(short):,}, such as {short[0]}."))
     if options.splits:
         from msnn_gui.explore.review.repeats import find_repeats
 
         together = [
-            each.tolist() for each in find_repeats(collection, contents.analysis, contents.cache, progress).related
+            one.tolist() for one in find_repeats(collection, contents.analysis, contents.cache, progress).related
         ]
         shuffled = dict(sorted(labels.items(), key=lambda item: collection.pictures[item[0]].digest))
         numbers = subset.new_splits(shuffled, together, options.splits)
@@ -79,19 +82,21 @@ def _labels(contents: Contents) -> tuple[dict[int, str], list[Remark]]:
     return labels, [Remark(f"Left out {left}.")] if left else []
 
 
-def _picked(contents: Contents, labels: dict[int, str], splits: dict[int, str], progress: Progress) -> list[int]:
+def _picked(
+    contents: Contents, labels: dict[int, str], splits: dict[int, str], each: int, progress: Progress
+) -> list[int]:
     """A class's existing splits give in proportion to their sizes."""
     from msnn_gui.explore.review.labels import HISTOGRAMS, LEARNED, picture_vectors
 
     options, members = contents.options, defaultdict[str, dict[str, list[int]]](lambda: defaultdict(list))
-    assert contents.analysis and options.per_class
+    assert contents.analysis
     if {*LEARNED, *HISTOGRAMS}.isdisjoint({*contents.analysis.sources} - {*contents.analysis.estimated}):
         raise UserError("Picking from each class needs a source that compares the pictures, such as subject.")
     for image, label in labels.items():
         members[label][splits[image]].append(image)
     vectors, picked = picture_vectors(contents.analysis), []
     for parts in members.values():
-        counts = subset.apportioned(options.per_class, [len(images) for images in parts.values()])
+        counts = subset.apportioned(each, [len(images) for images in parts.values()])
         for images, count in zip(parts.values(), counts, strict=True):
             if options.pick == "varied":
                 positions = subset.most_varied(vectors[images], count, progress)
@@ -142,5 +147,5 @@ DATASET = Format(
     "image folder.",
     "",
     plan,
-    ("by", "per_class", "pick", "splits", "splits_from"),
+    ("by", "per_class", "balanced", "pick", "splits", "splits_from"),
 )

@@ -19,6 +19,7 @@ class Options:
     embed: bool = False  # write keywords and stars inside the copies
     coordinates: bool = False
     per_class: int | None = None
+    balanced: bool = False  # no more from any class than the smallest has
     pick: str = PICKS[0]
     splits: tuple[float, ...] | None = None  # the shares of train, (validation,) and test; None keeps the existing
     splits_from: str | None = None  # the field that holds the existing ones

@@ -86,8 +86,9 @@ class Editor(QObject):
         images, group = self._session.selection, self._session.current_group
         if group and (from_all or not self._listing.shows_clusters or len(without(images, group.members))):
             group = None
-        report = f"Removed {counted(len(images), 'image')} from {f'“{group.name}”' if group else 'all clusters'}"
-        if self.apply("Remove", lambda seen: operations.remove(seen, images, group), f"{report}. No file is deleted."):
+        origin = f" from “{group.name}”" if group else ""
+        report = f"Set {counted(len(images), 'image')} aside{origin}. No file was deleted."
+        if self.apply("Set aside", lambda seen: operations.remove(seen, images, group), report):
             self._select_next()
 
     def restore(self) -> None:

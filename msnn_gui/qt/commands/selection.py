@@ -1,4 +1,4 @@
-"""What can be done with the selection: the Edit menu, and the same commands as a context menu."""
+"""What can be done with the selection: three menus, and the same commands as a context menu."""
 
 import subprocess
 import sys
@@ -89,14 +89,14 @@ class SelectionCommands(QObject):
             icon="right",
         )
         self.remove = add(
-            "Remo&ve from cluster",
-            "Take the images out of the cluster. No file is deleted.",
+            "Set &aside",
+            "Take the images out of the cluster, and so out of a clean subset. No file is deleted.",
             editor.remove,
             Standard.Delete,
             "Backspace",
             icon="minus",
         )
-        self.restore = add("Put &back", "Let the clusterer place these removed images again", editor.restore)
+        self.restore = add("Put &back", "Let the clusterer place these images again", editor.restore)
         self.similar = add(
             "Find &similar",
             "The images most like the selection, under the ticked sources",
@@ -105,7 +105,7 @@ class SelectionCommands(QObject):
             icon="similar",
         )
         self.focus = add(
-            "Cluster &just these",
+            "Loo&k inside",
             "Find clusters among these images alone",
             self._look_inside,
             "Ctrl+K",
@@ -134,19 +134,13 @@ class SelectionCommands(QObject):
         self._for_either = [self.similar, self.focus]
         self._export = export
         self._added: dict[QAction, Callable[[], object]] = {}
-        self.menu = QMenu("&Edit", window)
-        entries = [
-            self.undo,
-            self.redo,
-            None,
-            self.select_all,
-            self.copy,
-            None,
-            *self._for_clusters,
-            None,
-            *self._for_images,
-        ]
-        fill(self.menu, [*entries, None, *self._for_either, self.locate, None])
+        editing = [self.undo, self.redo, None, self.select_all, self.copy, None, *self._for_either, None]
+        self.menus = {
+            "either": fill(QMenu("&Edit", window), editing),
+            "clusters": fill(QMenu("&Cluster", window), self._for_clusters),
+            "images": fill(QMenu("&Image", window), [self.view, self.reveal, self.regions, self.locate, None]),
+        }
+        fill(self.menus["images"], self._for_images)
         for changed in (session.selection_changed, session.changed):
             changed.connect(self.enable)
         session.menu_requested.connect(self._pop_up)
@@ -155,10 +149,10 @@ class SelectionCommands(QObject):
     def add(
         self, action: QAction, about: Literal["images", "clusters", "either"], applies: Callable[[], object]
     ) -> None:
-        """Another command for the Edit menu and the context menu. It is enabled while `applies` is true."""
+        """For the Image, Cluster or Edit menu, and the context menu. It is enabled while `applies` is true."""
         {"images": self._for_images, "clusters": self._for_clusters, "either": self._for_either}[about].append(action)
         self._added[action] = applies
-        self.menu.addAction(action)
+        self.menus[about].addAction(action)
         self.enable()
 
     def _look_inside(self) -> None:

@@ -46,8 +46,8 @@ class OptionsForm(QWidget):
         self.ticks = {name: explained(QCheckBox(text), text, tip) for name, (text, tip) in _TICKS.items()}
         picks = {"All the images": None} | {f"The most {pick}": pick for pick in PICKS}
         self.pick = choice("From each class", "All of each class, or the same number from each", picks)
-        self.per_class = explained(QSpinBox(minimum=1, maximum=100_000), "How many", "The most to take from a class")
-        self.per_class.setValue(50)
+        tip = "The most to take from a class. Balanced takes as many as the smallest class has."
+        self.per_class = explained(QSpinBox(maximum=100_000, specialValueText="Balanced"), "How many", tip)
         splits = {"As they are": "", "New: 80% train, 20% test": "80,20"}
         splits |= {"New: 80% train, 10% validation, 10% test": "80,10,10"}
         splits |= {"New: 70% train, 15% validation, 15% test": "70,15,15"}
@@ -77,7 +77,7 @@ class OptionsForm(QWidget):
         given: dict[str, Any] = {name: tick.isChecked() for name, tick in self.ticks.items()}
         given["by"] = self.by.currentData()
         if pick := self.pick.currentData():
-            given |= {"pick": pick, "per_class": self.per_class.value()}
+            given |= {"pick": pick, "per_class": self.per_class.value() or None, "balanced": not self.per_class.value()}
         if shares := self.splits.currentData():
             given["splits"] = tuple(map(float, shares.split(",")))
         return Options(**{name: value for name, value in given.items() if name in self._in_use})
@@ -113,6 +113,7 @@ def _arrangements(result: Result) -> dict[str, str]:
             CLUSTERS,
             TAGS,
         )
-        if repeats or field.kind == "date":
+        measured = field.name in ("file size", "megapixels", *result.collection.fields.coordinates)
+        if (repeats and not measured) or field.kind == "date":
             items[f"{field.name} (year)" if field.kind == "date" else field.name] = field.name
     return items

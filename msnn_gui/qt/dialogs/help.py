@@ -17,11 +17,17 @@ PAGES = ("How it works", "Shortcuts", "About")
 GUIDE = {
     "Clusters": "Images that keep appearing among each other's nearest neighbours form a cluster. The best come first, "
     "and in each the most typical images. An image can be in two clusters, or in none.",
-    "Chips and scores": "A source is one way of comparing images. A cluster's chips name the sources that hold it "
-    "together, and its score says how far above chance they do so.",
+    "Chips and scores": "A source is one way of comparing images. A cluster's chips name the kinds of source that hold "
+    "it together, strongest first, and its score says how far above chance they do so.",
     "θ and k": "θ sets how finely groups are told apart, and k the sizes that they may have. Both regroup as you drag.",
-    "Your edits": "Names, merges, splits, moves and pins are saved at once, and outlast the sliders, new files and a "
-    "restart. Your image files are never changed.",
+    "The filter": "A search, a chip, a tag and a field's value each narrow the view, and show as pills above the grid. "
+    "Every tab and Export obey them. Esc drops the last one.",
+    "Tags": "Tags are your own headings, nested with a slash, and change only when you say. From a name or a few "
+    "examples the app suggests more images, with a dashed outline: Y accepts and N rejects.",
+    "Review": "Lists copies, bursts, poor pictures, wrong labels and leaks between splits. What you set aside leaves "
+    "the clusters and the clean subset, and can be put back.",
+    "Your edits": "Every correction, tag and star is saved at once, can be undone, and outlasts the sliders, new files "
+    "and a restart. Your image files are never changed.",
 }
 IN_THE_GRID = {
     "Arrows, Home, End, Page Up, Page Down": "Move among images and headers",

@@ -39,12 +39,14 @@ def install(window: "MainWindow") -> None:
         "Ctrl+Shift+H",
     )
     window.commands.add(edit, "images", lambda: len(session.selection))
-    window.commands.add(replace, "either", lambda: session.collection)
+    window.menus["Edit"].addAction(replace)
+    replace.setEnabled(False)
     link, note = button_for(edit, "Edit caption", "link"), label(role="hint")
-    window.browser.inspector.add_section("image", framed(row(link, note, None, spacing=2)))
+    window.browser.inspector.add_below_caption(framed(row(link, note, None, spacing=2)))
 
     def describe() -> None:
         image, collection = session.current_image, session.collection
+        replace.setEnabled(collection is not None)
         if collection and image is not None:
             one = "Edit caption" if collection.pictures[image].caption else "Add a caption"
             link.setText(one if len(session.selection) == 1 else "Edit captions")

@@ -24,7 +24,7 @@ class FilterBar(QWidget):
         self.count = ElidedLabel(role="muted")
         self.clear_button = button("Clear", "Show all the images again", lambda: session.set_filter(Filter()), "link")
         self.cluster_button = button(
-            "Cluster these", "Find clusters among these images alone", self._cluster, "link", "focus"
+            "Look inside", "Find clusters among these images alone", self._cluster, "link", "focus"
         )
         self._added = row(spacing=4)
         parts = row(

@@ -35,8 +35,9 @@ TALLEST_PREVIEW = 250
 MOST_HOMES = 6
 TIPS = (
     ("See why", "Select a cluster or an image, and this panel shows what holds it there."),
-    ("Adjust", "Drag the sliders or change Group by. Click a coloured chip to see only its clusters."),
-    ("Correct", "Drag images between clusters, and clusters onto each other. Right-click for more."),
+    ("Correct", "Drag images onto a cluster, or clusters onto each other. Right-click for more."),
+    ("Narrow down", "Search, click a coloured chip, or open Fields. Esc takes a step back."),
+    ("Make it yours", "Select some images and press T to tag them. The app suggests more like them."),
     ("Take it with you", "Edits are saved as you go. Export makes folders, a table, keywords or a gallery."),
 )
 
@@ -56,7 +57,7 @@ class Inspector(QScrollArea):
         self._homes = column(spacing=0)
         self._pin = button_for(commands.pin, "Pin")
         cluster_buttons = {commands.rename: "Rename", commands.merge: "Merge", commands.split: "Split"}
-        image_buttons = {commands.move: "Move to…", commands.remove: "Remove", commands.create: "New cluster"}
+        image_buttons = {commands.move: "Move to…", commands.remove: "Set aside", commands.create: "New cluster"}
         cluster_grid = _button_grid(
             cluster_buttons,
             self._pin,
@@ -91,6 +92,9 @@ class Inspector(QScrollArea):
         """It shows while images, or clusters, are selected: above the buttons, or below them if `last`."""
         layout = self._columns[about]
         layout.insertWidget(layout.count() if last else layout.indexOf(self._buttons[about]), section)
+
+    def add_below_caption(self, section: QWidget) -> None:
+        self._columns["image"].insertWidget(1, section)
 
     def _show(self) -> None:
         session = self._session

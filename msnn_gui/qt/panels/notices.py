@@ -7,6 +7,8 @@ from msnn_gui.qt.commands.files import FileCommands
 from msnn_gui.qt.platform.watcher import FolderWatcher
 from msnn_gui.qt.session import Session
 from msnn_gui.qt.widgets.banners import Notices, Offer
+from msnn_gui.qt.widgets.basic import counted
+from msnn_gui.workspace.terms.fields import NewImages
 
 
 class Announcer(QObject):
@@ -50,6 +52,9 @@ class Announcer(QObject):
         self._say("models", notes, *(offers if analysis and analysis.missing_models else ()), warning=True)
         self._say("cache", session.cache.trouble if session.cache and analysis else "", warning=True)
         self._say("scores", session.scores.note if session.scores else "")
+        new = len(session.project.new_images) if session.project and collection else 0
+        show_new = Offer("Show", "See only the new images", lambda: session.add_term(NewImages()))
+        self._say("new", f"{counted(new, 'new image')} since last time." if new else "", show_new)
         self._say("project", session.project.problem if session.project else "", warning=True)
         resume = Offer("Resume", "Carry on from where the work stopped", session.resume)
         self._say("stopped", "Stopped before the end. What was done is kept." * runner.stopped, resume)

@@ -116,7 +116,7 @@ def test_the_menu_holds_what_applies_to_the_selection(browsing):
     browsing.click_header(0, "menu")
     menu = QApplication.activePopupWidget()
     texts = [action.iconText() for action in menu.actions()]
-    assert "Rename" in texts and "Remove from cluster" not in texts
+    assert "Rename" in texts and "Set aside" not in texts
     pin = menu.actions()[texts.index("Pin")]
     browsing.qtbot.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(pin).center())
     browsing.settle()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from msnn_gui.qt.features.fields.grid_choices import GridChoices
 from msnn_gui.qt.features.fields.inspector import ClusterFields, ImageFields
 from msnn_gui.qt.features.fields.panel import FieldsPanel
+from msnn_gui.qt.grid.listing import Cell
 
 if TYPE_CHECKING:
     from msnn_gui.qt.window import MainWindow
@@ -20,3 +21,9 @@ def install(window: "MainWindow") -> None:
     window.menus["View"].addSeparator()
     for menu in choices.menus.values():
         window.menus["View"].addMenu(menu)
+
+    def marked_if_new(image: int, cell: Cell) -> Cell:
+        is_new = session.collection and session.project and image in session.project.new_images
+        return cell._replace(badge="New") if is_new and not cell.badge else cell
+
+    window.listing.decorators["new"] = marked_if_new

@@ -70,7 +70,8 @@ class ImageFields(Panel):
             else:
                 link = _link(self.session, field.text(image), _like(field, image), TEXT_WIDTH - NAME_WIDTH, "value")
                 self._grid.addWidget(link, position, 1)
-        self.more.setText("Fewer fields" if self._shows_all else counted(len(fields) - len(first), "more field"))
+        rest = counted(len(fields) - len(first), "more field") if first else "About the file"
+        self.more.setText("Fewer fields" if self._shows_all else rest)
 
     def _unfold(self) -> None:
         self._shows_all = not self._shows_all

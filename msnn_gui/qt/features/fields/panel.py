@@ -194,6 +194,15 @@ class ValueChooser(QWidget):
         self.show_state()
 
 
+def _example(field: Field) -> str:
+    """A range that would find something here."""
+    if field.kind != "date" or not len(field.bounds):
+        return "1..5"
+    first, last = np.array([field.bounds.min(), field.bounds.max()]).astype("datetime64[s]")
+    unit = "Y" if last - first > np.timedelta64(3 * 365, "D") else "M"
+    return "..".join(np.datetime_as_string(np.array([first + (last - first) // 2, last]), unit))  # type: ignore[call-overload]
+
+
 class RangeChooser(QWidget):
     def __init__(self, session: Session, field: Field) -> None:
         super().__init__()
@@ -202,7 +211,7 @@ class RangeChooser(QWidget):
         self.histogram = explained(Histogram(bins_of(field)), f"Range of {field.name}", tip)
         self.histogram.chosen.connect(self._choose)
         self._counts = self.histogram.totals
-        example = "2023-05..2023-08" if field.kind == "date" else "1..5"
+        example = _example(field)
         self.typed = explained(QLineEdit(), f"Exact range of {field.name}", f"A value, or a range such as {example}")
         self.typed.setPlaceholderText(f"Or type {example}")
         self.typed.returnPressed.connect(self._take_typed)

@@ -1,6 +1,6 @@
 """The window's review: it runs the stages in the background, and makes the person's decisions into edits."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -97,6 +97,11 @@ class ReviewState(QObject):
         for one in found:
             label = review.label_of(int(decisions.to_keep(one, chosen)[0])) if one.kind is CONFLICTS else one.suggested
             labels |= {image: label for image in one.subjects.tolist() if label and label != review.label_of(image)}
+        return self.relabel(labels)
+
+    def relabel(self, labels: Mapping[int, str]) -> bool:
+        if not (review := self.review) or not review.labels:
+            return False
         report = f"Corrected {counted(len(labels), 'label')}"
         return self.session.edit("Correct labels", lambda edits: review.relabelled(edits, labels), report)
 

@@ -102,6 +102,8 @@ class ReviewPanel(QWidget):
     def pick(self, kind: Kind) -> None:
         self.kind, self._picked = kind, True
         self._show()
+        if self.runs:  # so that Y and N have something to answer, and not what was selected in another list
+            self.listing.pick(Place(0, 0))
 
     def accept_selected(self) -> None:
         self._decide(self.selected(), accept=True)
@@ -180,7 +182,8 @@ class ReviewPanel(QWidget):
             tab.setVisible(bool(listed.get(each)) or each is kind)
         self._segments.mark(kind.title)
         self._segments.setVisible(count > 0)
-        self._hint.setText(f"{kind.hint} Y accepts, and N says that it is not a problem.")
+        other = "L gives another label, " * (kind in (kinds.WRONG_LABELS, kinds.CONFLICTS))
+        self._hint.setText(f"{kind.hint} Y accepts, {other}and N says that it is not a problem.")
         self._hint.setVisible(bool(self.runs) and not self.shows_dismissed)
         self.all_button.setText(ACCEPT[kind][2])
         self.all_button.setAccessibleName(ACCEPT[kind][2] or "Accept all")

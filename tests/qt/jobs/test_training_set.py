@@ -1,0 +1,58 @@
+from collections import Counter
+
+from PySide6.QtWidgets import QLabel
+
+from msnn_gui.explore.review.findings import COPIES, LEAKS, POOR, WRONG_LABELS
+from msnn_gui.qt.features.tags.panel import TagPanel
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.jpg")}
+
+
+def test_a_training_set_is_cleaned_taught_and_exported_in_balance(user, steps, messy, tmp_path):
+    before = contents(messy)
+    user.open(messy)
+    user.click(steps.review(COPIES).all_button)
+    for kind in (LEAKS, POOR, WRONG_LABELS):
+        steps.review(kind)
+        user.press("Y")  # choosing a list selects its first finding
+    steps.select("train/red/02.jpg")
+    user.press("L")
+    dialog = user.dialog()
+    user.choose(dialog.labels, "blue")
+    user.press("Return")
+    user.activate()
+
+    user.press("Ctrl+1")
+    for name, files in {"Warm": ["red/04", "red/06", "red/08"], "Cold": ["blue/03", "blue/05", "blue/07"]}.items():
+        steps.select(*(f"train/{file}.jpg" for file in files))
+        steps.tag(f"Tone/{name}")
+    steps.finish()
+    user.click(user.window.findChild(TagPanel).suggest)
+    for _ in range(2):
+        user.listing.sections[0].buttons[-1].act()
+        steps.finish()
+        if not user.listing.sections:
+            break
+    assert len(steps.tagged("Tone/Cold")) > 6 and not any("/red/0" in file for file in steps.tagged("Tone/Cold"))
+
+    user.restart()
+    user.open(messy)
+    steps.select("train/red/stray.jpg")
+    user.wait_for(lambda: user.browser.inspector.title.text() == "stray.jpg")
+    assert "Label corrected to “blue”" in [
+        each.text() for each in user.browser.inspector.findChildren(QLabel) if each.isVisible()
+    ]
+    steps.export("dataset", tmp_path / "clean")
+    left_out = {"train/red/00 small.jpg", "train/blue/01.jpg", "train/red/soft.jpg"}
+    moved = {"train/red/stray.jpg": "train/blue/stray.jpg", "train/red/02.jpg": "train/blue/02.jpg"}
+    expected = {moved.get(file, file): data for file, data in before.items() if file not in left_out}
+    assert contents(tmp_path / "clean") == expected
+
+    steps.export("dataset", tmp_path / "even", pick="The most varied")
+    smallest = min(Counter(file.split("/")[1] for file in expected).values())
+    assert Counter(file.split("/")[1] for file in contents(tmp_path / "even")) == {"red": smallest, "blue": smallest}
+    steps.export("dataset", tmp_path / "own", by="Tags under Tone", pick="The most typical")
+    sizes = Counter(file.split("/")[1] for file in contents(tmp_path / "own"))
+    assert sizes["Warm"] == sizes["Cold"] > 3 and contents(messy) == before
