@@ -75,4 +75,4 @@ def test_many_new_clusters_are_shown_first_and_named_after(user, photos, monkeyp
 
     user.session.arrangement_changed.connect(note)
     user.open(photos)
-    assert seen[0] == (1, False) and seen[-1] == (4, True)
+    assert seen[0] == (1, False) and seen[-1] == (len(user.groups), True)
