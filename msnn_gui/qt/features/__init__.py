@@ -1,0 +1,1 @@
+"""Parts of the window that each plug in through `install(window)`."""
