@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 from typing import cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from msnn_gui.clustering.result import Indices, Tree
 from msnn_gui.project.arrangement import Arrangement, Group, Naming
@@ -58,9 +59,12 @@ class Heading:
 
 
 class Outline:
-    def __init__(self, arrangement: Arrangement, naming: Naming) -> None:
+    def __init__(self, arrangement: Arrangement, naming: Naming, times: NDArray[np.float64] | None = None) -> None:
+        """With each image's `times`, the earliest cluster comes first instead of the best, and the undated last."""
         self._tree, self._naming = arrangement.tree, naming
         groups = list(arrangement.groups)
+        if times is not None:
+            groups.sort(key=lambda group: np.fmin.reduce(times[group.members], initial=np.inf))
         used = {source for sources in {group.sources for group in groups} for source in sources}
         self._by_events = sorted(used) if used <= {"time", "place"} else []  # then every heading is named like an event
         self.groups: list[Group] = []  # each parent's clusters together, and otherwise best first

@@ -169,7 +169,9 @@ def arrange(
     unnamed = unnamed if len(unnamed) > MOST_NAMED_AT_ONCE else []
     arranger = scored.hasty_arranger if unnamed else scored.arranger
     arrangement = ids.assign(arranger.arrange(clustering, edits, scored.focus))
-    return Clusters(scored, controls, arrangement, Outline(arrangement, scored.namer), unnamed)
+    dates = scored.analysis.collection.fields.date
+    times = dates.numbers if dates and set(scored.scores.sources) - {"place"} == {"time"} else None
+    return Clusters(scored, controls, arrangement, Outline(arrangement, scored.namer, times), unnamed)
 
 
 def _shaping(edits: Edits) -> tuple[object, ...]:

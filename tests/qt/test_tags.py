@@ -155,7 +155,7 @@ def test_new_photos_arrive_with_suggestions(taught, photos):
     (photos / "new.txt").write_text("ocean")
     taught.session.refresh()
     taught.settle()
-    taught.take_offer("Show")
+    taught.take_offer("Show suggestions")
     assert [(each.title, taught.files(each.members)) for each in taught.listing.sections] == [("Blue", ["new.png"])]
 
 

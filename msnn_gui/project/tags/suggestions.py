@@ -52,7 +52,9 @@ class Suggester:
 
     def __init__(self, analysis: "Analysis", progress: Progress) -> None:
         self._analysis = analysis
-        self._features = Features([analysis.view(name) for name in analysis.sources], progress)
+        # Examples from one trip are told apart best by when and where, which would then fit no later photo.
+        self._sources = [name for name in analysis.sources if name not in ("time", "place")] or analysis.sources
+        self._features = Features([analysis.view(name) for name in self._sources], progress)
         self._logits: dict[str, Floats] = {}
         self._families: dict[str, Family] = {}
         self._lock = threading.Lock()
@@ -117,7 +119,7 @@ class Suggester:
 
     def _modalities(self, classifier: Classifier) -> tuple[str, ...]:
         shares: dict[str, float] = {}
-        for name, weight in zip(self._analysis.sources, classifier.weights, strict=True):
+        for name, weight in zip(self._sources, classifier.weights, strict=True):
             shares[describe(name).modality] = shares.get(describe(name).modality, 0) + weight
         ordered = sorted(shares, key=shares.__getitem__, reverse=True)
         return (ordered[0], *(modality for modality in ordered[1:] if shares[modality] >= SHOWN_SHARE))

@@ -29,6 +29,8 @@ def test_a_training_set_is_cleaned_taught_and_exported_in_balance(user, steps, m
         steps.select(*(f"train/{file}.jpg" for file in files))
         steps.tag(f"Tone/{name}")
     steps.finish()
+    user.click(user.window.findChild(TagPanel).ask)
+    assert user.session.selection.tolist() == user.listed[:1]
     user.click(user.window.findChild(TagPanel).suggest)
     for _ in range(2):
         user.listing.sections[0].buttons[-1].act()

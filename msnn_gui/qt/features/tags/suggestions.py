@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from msnn_gui.qt.window import MainWindow
 
 Answers = dict[str, Indices]  # images by path
-NOTICE = "suggestions"
+NOTICE = "new"  # it takes the place of the plain notice of new images
 
 
 class Suggestions(QObject):
@@ -55,12 +55,12 @@ class Suggestions(QObject):
         self._listing.presenters[Questions] = self._questions
         self._listing.changed.connect(self._go_on)
         session.changed.connect(self.learn)
-        session.folder_changed.connect(partial(window.browser.notices.withdraw, NOTICE))
         self.job.failed.connect(session.notified)
 
     def show(self, term: Suggested | Questions) -> None:
         self._window.browser.tabs.setCurrentIndex(0)
-        self._next = None
+        self._next = (None, 0, -1) if isinstance(term, Questions) else None  # the first question awaits Y or N
+        self._answered_in = self._session.matches
         self._session.select_groups([])
         others = (t for t in self._session.filter if isinstance(term, Suggested) and not isinstance(t, Tagged))
         self._session.set_filter(Filter(tuple(others)).with_term(term))
@@ -123,9 +123,13 @@ class Suggestions(QObject):
         if project and self._announced is not project:
             self._announced = project
             if count := int(np.isin(project.new_images, united(*(each.images for each in waiting.values()))).sum()):
-                offer = Offer("Show", "See the suggestions for the new images", self._show_new)
-                text = f"There are suggested tags for {counted(count, 'new image')}."
-                self._window.browser.notices.post(NOTICE, text, offer)
+                offers = (
+                    Offer("Show", "See only the new images", partial(self._session.add_term, NewImages())),
+                    Offer("Show suggestions", "See the suggestions for the new images", self._show_new),
+                )
+                new = counted(len(project.new_images), "new image")
+                text = f"{new} since last time, with suggested tags for {count:,}."
+                self._window.browser.notices.post(NOTICE, text, *offers)
 
     def _show_new(self) -> None:
         self._session.set_filter(Filter((*(t for t in self._session.filter if isinstance(t, Inside)), NewImages())))
