@@ -8,7 +8,7 @@ from msnn_gui.contexts.regions import Regions
 from msnn_gui.progress import Progress, spans
 
 STAGE = "Looking for what is out of place"
-LOOKALIKES = 10
+LOOKALIKES = 20
 NEAR_FEATURES = 16  # among whose regions a region's look-alikes are sought
 FULL_AREA = 0.06  # a smaller region counts for less, as it is harder to recognise
 
@@ -48,4 +48,5 @@ def oddness(regions: Regions, lookalikes: sparse.csr_array, sums: Floats, progre
         usual, images = lookalikes[span] @ sums / LOOKALIKES, regions.images[span] - first
         whole = unit(tally(images, np.arange(len(images)), np.sqrt(regions.areas[span]), (1000, len(images))) @ usual)
         found[span] = np.linalg.norm(usual, axis=1) - (usual * whole[images]).sum(axis=1)
-    return found * np.sqrt(np.minimum(regions.areas / FULL_AREA, 1))
+    # A backdrop is the company, and not the stranger in it.
+    return found * np.sqrt(np.minimum(regions.areas / FULL_AREA, 1)) * (1 - regions.rims) ** 2

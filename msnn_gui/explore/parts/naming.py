@@ -24,7 +24,7 @@ from msnn_gui.progress import Progress, parallel_map, spans
 STAGE = "Naming the parts"
 CROP_KIND = f"{MASK_KIND}/crop/{MODELS['concept'].revision[:12]}"
 FEWEST_CROPS, MOST_CROPS = 96, 2000  # and between these, one for each image
-CENTRING = 0.4  # of the crops' mean vector: some of it says "a shape on grey", and some what the folder is about
+CENTRING = 0.7  # of the crops' mean vector: some of it says "a shape on grey", and some what the folder is about
 RIDGE = 2.0
 UNNAMED, BACKGROUND = SAYING_NOTHING = "other", "background"
 SURE_ENOUGH = 0.06  # of the votes

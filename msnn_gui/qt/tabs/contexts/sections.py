@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Shelf = tuple[Section, Indices]  # and the region that each of its cells stands for
 
 MOST_ODD = 120
-ODD_ENOUGH = 0.3
+ODD_ENOUGH = 0.25
 MOST_ALIKE, COMPANIONS = 1000, 30
 ALIKE_ENOUGH = 0.45  # a cosine
 
