@@ -21,7 +21,7 @@ from msnn_gui.progress import Progress
 from msnn_gui.sources.catalogue import DEFAULT_SOURCES, describe
 from msnn_gui.sources.extractor import fingerprint
 
-STRUCTURES = "structure/11"
+STRUCTURES = "structure/12"
 CAPTIONS_LEFT_OUT = "The captions do not follow the pictures, so they were left out. To see them, group by words alone."
 DISAGREES = "“{}” was left out: it repeats another source, or does not follow them. To see it, group by it alone."
 EMPTY = "“{}” was left out: it finds no two images alike."

@@ -61,15 +61,15 @@ def _insert(view: View, lists: Indices, rows: Indices, newcomers: Indices) -> No
     similarities = view.pairs(rows, newcomers)
     low, high = np.ones(len(rows), dtype=np.intp), np.count_nonzero(lists >= 0, axis=1)[rows] - 1
     near = similarities > view.pairs(rows, lists[rows, high])
-    rows, newcomers, similarities, low, high = (one[near] for one in (rows, newcomers, similarities, low, high))
+    rows, newcomers, similarities, low, high = rows[near], newcomers[near], similarities[near], low[near], high[near]
     while (low < high).any():
         middle = (low + high) // 2
         nearer = similarities > view.pairs(rows, lists[rows, middle])
         low, high = np.where(nearer, low, np.minimum(middle + 1, high)), np.where(nearer, middle, high)
-    changed, rows = np.unique(rows, return_inverse=True)
-    order, depth = np.lexsort((-similarities, low, rows)), lists.shape[1]
-    longer = np.insert(lists[changed].ravel(), (rows * depth + low)[order], newcomers[order])
-    lengths = depth + np.bincount(rows)
+    changed, which = np.unique(rows, return_inverse=True)
+    order, depth = np.lexsort((-similarities, low, which)), lists.shape[1]
+    longer = np.insert(lists[changed].ravel(), (which * depth + low)[order], newcomers[order])
+    lengths = depth + np.bincount(which)
     lists[changed] = longer[(np.cumsum(lengths) - lengths)[:, None] + np.arange(depth)]
 
 

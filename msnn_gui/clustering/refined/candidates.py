@@ -77,8 +77,8 @@ def candidates(
         while waiting:
             node, parent, above = waiting.pop()
             is_cluster = parent < 0 or levels[node] > kept[parent][1]
-            is_a_kind = levels[node] > DEFAULT and sizes[node] < STEP * above
-            if sizes[node] >= SMALLEST and (is_cluster or is_a_kind):
+            stands_out = sizes[node] < STEP * above
+            if sizes[node] >= SMALLEST and (is_cluster or stands_out):
                 parents.append(parent)
                 kept.append(([node], levels[node]))
                 parent, above = len(parents) - 1, sizes[node]

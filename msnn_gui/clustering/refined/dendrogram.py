@@ -140,7 +140,8 @@ def dendrogram(graph: csr_array, resolution: float, fixed: Indices | None = None
             stays[pairs[:, 1]] = False
             labels = np.cumsum(stays, dtype=np.int32) - np.int32(1)
             labels[pairs[:, 1]] = new = labels[pairs[:, 0]]
-            graph, sizes, volumes = contracted(graph, labels), np.bincount(labels, sizes), np.bincount(labels, volumes)
+            graph = contracted(graph, labels)
+            sizes, volumes = (np.bincount(labels, one).astype(np.float64) for one in (sizes, volumes))
             made.append((nodes[pairs], sizes[new], volumes[new], graph.diagonal()[new]))
             nodes, within = nodes[stays], None if within is None else within[stays]
             nodes[new] = np.arange(count, count + len(new))

@@ -120,7 +120,8 @@ def _seeds(links: csr_array, loose: Mask, scorer: SetScorer, constants: Constant
     if not among.nnz:
         return []
     tree = dendrogram(undirected(among), constants.resolution)
-    nodes = [items[tree.members(node)] for node in np.flatnonzero((tree.sizes >= SMALLEST) & (tree.shares < 0.999))]
+    large = np.flatnonzero((tree.sizes >= SMALLEST) & (tree.shares < 0.999))
+    nodes = [items[tree.members(node)] for node in large.tolist()]
     cohesions = scorer(nodes).cohesions.max(axis=1)
     promising = cohesions > constants.closed / 2
     return list(_disjoint(list(compress(nodes, promising)), cohesions[promising].tolist(), len(loose)).values())
