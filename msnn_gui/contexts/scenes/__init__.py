@@ -19,6 +19,7 @@ from msnn_gui.contexts.settings import MOST_CATEGORIES
 from msnn_gui.contexts.store import by_content
 from msnn_gui.progress import Progress, parallel_map
 
+_VIEWS = 4
 _IMAGES_FOR_WORDS = 300
 _DESCRIPTOR_STEP = 11  # shares no factor with the grid's side, so that every row and column is sampled
 
@@ -41,7 +42,9 @@ def parse_scenes(regions: Regions, labels: Sequence[str], progress: Progress, pa
         return None
     parsed, unknown = given.copy(), np.flatnonzero(given < 0)
     if len(unknown) and parser == "subject" and regions.scenes is not None:
-        parsed = classify(Features([View(regions.scenes[covered], "cosine")], progress), given)[0]
+        # The classifier keeps a fixed number of axes for each view, too few to tell dozens of categories apart.
+        views = [View(columns[covered], "cosine") for columns in np.hsplit(regions.scenes, _VIEWS)]
+        parsed = classify(Features(views, progress), given)[0]
     elif len(unknown):
         maps = _word_maps(regions, progress)
         parsed[unknown] = SceneParser.train(pyramid.pyramid_kernel, maps, given, progress).parse(
