@@ -39,7 +39,7 @@ def lay_out(graph: csr_array, progress: Progress) -> Indices:
 def extended(graph: csr_array, cells: Indices) -> Indices:
     """Gives a cell to each item that has (-1, -1). The others keep theirs, or make way by a step."""
     cells, placed = cells.copy(), cells[:, 0] >= 0
-    new = np.flatnonzero(~placed)
+    new = np.flatnonzero(~placed).astype(np.int32)
     grid = np.full(cells.max(axis=0) + 2 + int(np.sqrt(len(new))), -1, np.int32)
     grid[cells[placed, 0], cells[placed, 1]] = np.flatnonzero(placed)
     best_known_first = new[np.argsort(-(graph[new] @ placed.astype(np.float32)), kind="stable")]
