@@ -104,7 +104,7 @@ class Driver(QObject):
 
     def use(self):
         self.time("Reopen, clusters on screen", self.open_folder, lambda: self.session.arrangement)
-        self.time("Then, until search is ready", tuple, self.idle)
+        self.time("Then, until search is ready", tuple, self.all_idle)
         session, editor, browser = self.session, self.window.editor, self.window.browser
         groups = session.arrangement.groups
         self.result["facts"] = {"images": len(session.collection.pictures), "clusters": len(groups)}

@@ -1,7 +1,5 @@
 """Clustering some of the items, or the items in another order, under their original numbers."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,7 +24,8 @@ class Subset:
             self._tree = Tree(inner.tree.parents, self._for_all(inner.tree.leaves))
         before = self._renumbered
         self._renumbered = renumbered = {
-            one: before.get(one) or replace(one, members=self._items[one.members]) for one in inner.clusters
+            one: before.get(one) or Cluster(self._items[one.members], one.sources, one.score, one.node)
+            for one in inner.clusters
         }
         return Clustering(tuple(renumbered.values()), self._for_all(inner.labels), self._tree, inner.capped)
 

@@ -23,7 +23,7 @@ MOST_TAKEN = 200  # of the best clusters under some parents, whose names those a
 _Part = tuple[int, list[Group]]  # a node, and the clusters under it
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)  # never changed, but freezing would slow the making of thousands
 class Heading:
     """A parent, which has `children`; a cluster, which has `group`; or a kind within a cluster, which has neither.
 

@@ -71,13 +71,7 @@ class CaptionWords:
         count, share, image = self._pairs.get(tuple(map(self._index.columns.get, keys)), (0, 0, 0))
         if share < self._usually and count < 0.8 * size * max(first.inside, second.inside):
             return ""
-        caption = self._pictures[image].caption
-        for before, after in pairwise(words(caption)):
-            if (key_of(before), key_of(after)) == keys:
-                written = re.search(rf"(?:\b\w+-)?{re.escape(before)}[ -]{re.escape(after)}", caption)
-                if written:  # a capital that the second word lacks only began a sentence
-                    return written[0] if after.istitle() else written[0].lower()
-        return ""
+        return _as_written(self._pictures[image].caption, keys)
 
     def distinguishing(self, sets: Sequence[Indices], most: int) -> list[list[Term]]:
         """For each set, best first, the words that are common in its captions and clearly rarer elsewhere."""
@@ -108,6 +102,16 @@ class CaptionWords:
         for position, term, *figures in zip(*(values[order].tolist() for values in columns), strict=True):
             found[position].append(Term(self._index.forms[term], *figures))
         return [_stitched(terms)[:most] for terms in found]
+
+
+@lru_cache(maxsize=1 << 14)
+def _as_written(caption: str, keys: tuple[str, str]) -> str:
+    for before, after in pairwise(words(caption)):
+        if (key_of(before), key_of(after)) == keys:
+            written = re.search(rf"(?:\b\w+-)?{re.escape(before)}[ -]{re.escape(after)}", caption)
+            if written:  # a capital that the second word lacks only began a sentence
+                return written[0] if after.istitle() else written[0].lower()
+    return ""
 
 
 def _is_word(word: str) -> bool:
