@@ -10,14 +10,21 @@ from pathlib import Path
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QTimer
 
+from msnn_gui.project.edits import NO_IMAGES
 from msnn_gui.qt import theme
 from msnn_gui.qt.app import make_application
+from msnn_gui.qt.features.tags.commands import TagCommands
+from msnn_gui.qt.features.tags.suggestions import Suggestions
+from msnn_gui.qt.grid.geometry import Place
 from msnn_gui.qt.jobs import Job, stop_all
 from msnn_gui.qt.window import MainWindow
+from msnn_gui.workspace.filter import Filter
+from msnn_gui.workspace.terms.tags import Suggested
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 SIZE = (1280, 800)
 SCALE = "1.5"
+TAGS = "Animals/Birds, Animals/Fish, Food/Fruit, Food/Drinks, Flowers"
 
 
 def settle(window):
@@ -31,6 +38,8 @@ def settle(window):
 
 
 def shoot(window, name):
+    settle(window)
+    window.grab()  # asks for the thumbnails in view
     settle(window)
     path = IMAGES / f"{name}.png"
     window.grab().save(str(path))
@@ -46,29 +55,20 @@ def group_about(session, word):
 
 
 def take_all(window):
-    session, browser, session = window.session, window.browser, window.session
+    session, browser = window.session, window.browser
     window.files.open_sample()
     browser.grid.set_zoom(76)
     settle(window)
-    session.select_groups([session.arrangement.groups[1]])
+    session.select_groups([window.listing.sections[1].group])
     shoot(window, "main")
 
+    session.select_groups([])
     browser.search.setText("something to drink")
-    session.finder.search(browser.search.text())
+    browser.search.returnPressed.emit()
     settle(window)
-    session.select_images(session.listing.results.images[:1])
+    window.listing.pick(Place(0, 0))
     shoot(window, "search")
-    session.finder.clear()
-
-    theme.apply("dark")
-    session.editor.rename(group_about(session, "bird"), "Birds for the poster")
-    settle(window)
-    session.reveal_group(birds := group_about(session, "bird"))
-    session.select_images(birds.members[2:5], group=birds)
-    shoot(window, "editing")
-    session.editor.undo()
-    session.notified.emit("")
-    theme.apply("light")
+    session.set_filter(Filter())
 
     browser.page("Map")
     session.select_groups([group_about(session, "flower")])
@@ -76,6 +76,16 @@ def take_all(window):
     session.select_images(group_about(session, "flower").members[:1])
     browser.page("Contexts")
     shoot(window, "contexts")
+
+    theme.apply("dark")
+    browser.page("Clusters")
+    window.findChild(TagCommands).give_typed(TAGS, NO_IMAGES)
+    settle(window)
+    window.findChild(Suggestions).show(Suggested())
+    settle(window)
+    window.listing.pick(Place(0, 0))
+    session.notified.emit("")
+    shoot(window, "tags")
 
 
 def main():

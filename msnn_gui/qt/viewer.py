@@ -4,6 +4,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from msnn_gui.project.tags.paths import title_of
+from msnn_gui.project.tags.stars import stars_at
 from msnn_gui.qt.grid.geometry import Place
 from msnn_gui.qt.grid.listing import Listing
 from msnn_gui.qt.session import Session
@@ -23,6 +25,7 @@ class Viewer(QFrame):
         self.preview.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.preview.double_clicked.connect(self.closed)
         self.title, self.place, self.caption = ElidedLabel(role="heading"), ElidedLabel(role="muted"), label(wrap=True)
+        self.marks = ElidedLabel()  # stars and tags, which the keys change here too
         self.caption.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
         self.caption.setFixedHeight(3 * self.fontMetrics().lineSpacing())
         self._previous = icon_button("left", "Previous image", "Previous image (Left)", lambda: self.step(-1))
@@ -30,13 +33,14 @@ class Viewer(QFrame):
         for arrow in (self._previous, self._next):
             arrow.setIconSize(QSize(28, 64))
         back = button("Back", "Back to the grid (Escape)", self.closed.emit, "flat", "left")
-        bar = framed(row(back, 6, self.title, None, self.place, margins=(8, 7, 16, 7)), "bar")
+        bar = framed(row(back, 6, self.title, 12, self.marks, None, self.place, margins=(8, 7, 16, 7)), "bar")
         stage = row(self._previous, self.preview, self._next, margins=(8, 14, 8, 4))
         self.setLayout(column(bar, stage, row(self.caption, margins=(80, 0, 80, 6))))
         self.setProperty("role", "canvas")
         self.setAccessibleName("Image viewer")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         session.selection_changed.connect(self._show)
+        session.edits_changed.connect(self._show_marks)
 
     def step(self, step: int) -> None:
         place = self.listing.cursor()
@@ -76,3 +80,10 @@ class Viewer(QFrame):
         self.place.setText(f"{section.title} · {position + 1:,} of {count:,}" if section else "")
         self._previous.setEnabled(position > 0)
         self._next.setEnabled(position + 1 < count)
+        self._show_marks()
+
+    def _show_marks(self) -> None:
+        image, collection, edits = self._session.current_image, self._session.collection, self._session.edits
+        if self.isVisible() and image is not None and collection:
+            stars, tags = "★" * stars_at(collection, edits, image), ", ".join(map(title_of, edits.tags_of(image)))
+            self.marks.setText(" · ".join(filter(None, [stars, tags, "Set aside" * (image in edits.removed)])))

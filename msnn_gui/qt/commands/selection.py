@@ -195,7 +195,7 @@ class SelectionCommands(QObject):
             self.release: any(group.edited for group in groups),
             self.create: arrangement and len(images),
             self.move: arrangement and len(images),
-            self.remove: arrangement and (arrangement.labels[images] >= 0).any(),
+            self.remove: arrangement and not np.isin(images, arrangement.set_aside).all(),
             self.restore: arrangement and np.isin(images, arrangement.set_aside).any(),
             self.similar: session.analysis and count,
             self.focus: arrangement and count >= FEWEST_TO_CLUSTER,

@@ -27,6 +27,7 @@ from msnn_gui.project.exports.writing import Export
 from msnn_gui.qt.dialogs.export_options import OptionsForm, choice
 from msnn_gui.qt.jobs import Job
 from msnn_gui.qt.session import Session
+from msnn_gui.qt.tabs.review.state import ReviewState
 from msnn_gui.qt.widgets.basic import button, column, counted, explained, framed, label, row, rule
 from msnn_gui.qt.widgets.progress_strip import ProgressStrip
 from msnn_gui.resources import sample_folder
@@ -71,7 +72,7 @@ class ExportDialog(QDialog):
         self._description = label(role="hint", wrap=True)
         self._description.setMinimumHeight(2 * self.fontMetrics().height())
         self._description.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.options = OptionsForm(session.result)
+        self.options = OptionsForm(session.result, *ReviewState.of(session).chosen_fields())
         self.destination = explained(QLineEdit(), "Destination", "The file or folder to write")
         browse = button("Choose…", "Pick the destination", self._browse)
         self._form = framed(

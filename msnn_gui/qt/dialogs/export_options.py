@@ -32,8 +32,10 @@ def choice(name: str, tip: str, items: dict[str, Any]) -> QComboBox:
 class OptionsForm(QWidget):
     changed = Signal()
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Result, labels_from: str | None, splits_from: str | None) -> None:
+        """A clean subset starts from the labels and splits that were reviewed."""
         super().__init__()
+        self._labels_from, self._splits_from = labels_from, splits_from
         assert result.arrangement and result.outline
         self._result, self._in_use = result, set[str]()
         self._format: Format | None = None
@@ -68,9 +70,11 @@ class OptionsForm(QWidget):
     def show_for(self, chosen: Format) -> None:
         self._format, collection = chosen, self._result.collection
         if "splits" in chosen.options:
-            self.splits.setItemText(0, "Keep the existing ones" if splits_of(collection) else "None: all in train")
-            if self.by.currentIndex() == 0 and (labels := labels_of(collection)):
-                self.by.setCurrentIndex(max(self.by.findData(labels.field), 0))
+            existing = splits_of(collection, self._splits_from)
+            self.splits.setItemText(0, "Keep the existing ones" if existing else "None: all in train")
+            if self.by.currentIndex() == 0:
+                guessed = labels_of(collection, splits_from=self._splits_from)
+                self.by.setCurrentIndex(max(self.by.findData(self._labels_from or (guessed and guessed.field)), 0))
         self._update()
 
     def options(self) -> Options:
@@ -80,6 +84,8 @@ class OptionsForm(QWidget):
             given |= {"pick": pick, "per_class": self.per_class.value() or None, "balanced": not self.per_class.value()}
         if shares := self.splits.currentData():
             given["splits"] = tuple(map(float, shares.split(",")))
+        else:
+            given["splits_from"] = self._splits_from
         return Options(**{name: value for name, value in given.items() if name in self._in_use})
 
     def _update(self) -> None:

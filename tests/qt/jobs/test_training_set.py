@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QLabel
 
 from msnn_gui.explore.review.findings import COPIES, LEAKS, POOR, WRONG_LABELS
 from msnn_gui.qt.features.tags.panel import TagPanel
+from msnn_gui.qt.tabs.review.state import ReviewState
 
 
 def contents(folder):
@@ -58,3 +59,24 @@ def test_a_training_set_is_cleaned_taught_and_exported_in_balance(user, steps, m
     steps.export("dataset", tmp_path / "own", by="Tags under Tone", pick="The most typical")
     sizes = Counter(file.split("/")[1] for file in contents(tmp_path / "own"))
     assert sizes["Warm"] == sizes["Cold"] > 3 and contents(messy) == before
+
+
+def test_a_clean_subset_follows_the_reviewed_columns(user, steps, photos, tmp_path):
+    files = sorted(path.name for path in photos.glob("*.png"))
+    rows = [f"{file},{file[0] * 3},{('test', 'train')[file[1] == '0']}" for file in files]
+    (photos / "table.csv").write_text("\n".join(["file,sort,purpose", *rows]))
+    user.open(photos)
+    ReviewState.of(user.session).choose(labels="sort", splits="purpose")
+    steps.export("dataset", tmp_path / "clean")
+    made = Counter(path.parent.relative_to(tmp_path / "clean").as_posix() for path in tmp_path.glob("clean/*/*/*.png"))
+    assert made == {f"{split}/{first * 3}": size for first in "aflo" for split, size in (("train", 10), ("test", 14))}
+
+
+def test_an_image_in_no_cluster_can_be_set_aside(user, steps, photos):
+    user.open(photos)
+    user.session.choose(k_min=60, k_max=70)
+    user.settle()
+    loose = user.files(user.session.arrangement.unclustered[:1])
+    steps.select(*loose)
+    user.press("Del")
+    assert loose and user.files(user.session.arrangement.set_aside) == loose

@@ -3,6 +3,7 @@ from datetime import datetime, timedelta
 from PIL import ExifTags, Image, ImageFilter
 
 from msnn_gui.explore.review.findings import BURSTS
+from msnn_gui.qt.features.fields.panel import FieldsPanel
 from msnn_gui.qt.grid.geometry import Place
 
 RED, BLUE, GREEN = (60, -70, -70), (-70, -70, 60), (-70, 60, -70)
@@ -42,7 +43,9 @@ def test_a_year_is_sorted_into_events_keyworded_and_added_to(user, steps, scene,
     user.type("Honeymoon")
     user.press("Return")
     steps.select("burst1.jpg")
-    user.press("Alt+4")
+    user.press("Return", "Alt+4")
+    assert user.window.viewer.marks.text() == "★★★★ · Colours › Red"
+    user.press("Esc")
 
     steps.export("xmp")
     sidecar = (folder / "burst1.jpg.xmp").read_text("utf-8")
@@ -70,6 +73,7 @@ def test_a_year_is_sorted_into_events_keyworded_and_added_to(user, steps, scene,
     user.click_image(0, 0)
     accepted = user.files(user.session.selection)
     user.press("Y")
+    assert steps.field("place") and "latitude" not in user.window.findChild(FieldsPanel).sections
 
     user.restart()
     user.open(folder)

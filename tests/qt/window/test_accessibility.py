@@ -65,3 +65,18 @@ def test_no_shortcut_has_two_meanings_and_help_lists_them(user):
 def test_every_menu_fits_a_small_screen(user):
     for menu in user.window.menus.values():
         assert sum(menu.actionGeometry(action).height() for action in menu.actions()) <= 660, menu.title()
+
+
+def test_the_side_sections_and_the_dialogs_name_their_controls(browsing):
+    def unnamed(window):
+        return [each for each in controls(window) if not each.accessibleName()]
+
+    for section in browsing.browser.side.sections.values():
+        section.set_open(True)
+    browsing.click_image(0, 0)
+    assert not unnamed(browsing.window)
+    for keys in ("T", "E", "Ctrl+Shift+H", "Ctrl+Shift+M", "Ctrl+E"):
+        browsing.press(keys)
+        assert not unnamed(dialog := browsing.dialog()), keys
+        dialog.reject()
+        browsing.activate()

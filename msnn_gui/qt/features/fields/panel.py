@@ -58,7 +58,8 @@ class FieldsPanel(Panel):
     def refresh(self) -> None:
         session = self.session
         for field in session.collection.fields if session.collection and not self.sections else ():
-            if len(field.values) > 1 or len(field.images) < field.size:
+            is_coordinate = session.collection and field.name in session.collection.fields.coordinates
+            if (len(field.values) > 1 or len(field.images) < field.size) and not is_coordinate:
                 section = self.sections[field.name] = FieldSection(session, field, field.name in self._open)
                 section.toggled.connect(partial(self._note_open, field.name))
                 self._column.addWidget(section)

@@ -74,6 +74,14 @@ class ReviewState(QObject):
         self.reviewer.stopped = False
         self._advance()
 
+    def chosen_fields(self) -> tuple[str | None, str | None]:
+        """Where labels and splits come from, if the person has said and it is still there."""
+        labels, splits = self.choices.get("labels"), self.choices.get("splits")
+        return (
+            labels if labels and labels in self.sources_of_labels() else None,
+            splits if splits and splits in self.sources_of_splits() else None,
+        )
+
     def sources_of_labels(self) -> list[str]:
         return [*self.sources_of_splits(), *decisions.tag_choices(self.session.edits.tags)]
 
@@ -119,9 +127,7 @@ class ReviewState(QObject):
         if not self._wanted_by:
             self._update()
             return
-        labels, splits = self.choices.get("labels"), self.choices.get("splits")
-        self.reviewer.labels_from = labels if labels and labels in self.sources_of_labels() else None
-        self.reviewer.splits_from = splits if splits and splits in self.sources_of_splits() else None
+        self.reviewer.labels_from, self.reviewer.splits_from = self.chosen_fields()
         self.reviewer.advance()
 
     def _update(self) -> None:
