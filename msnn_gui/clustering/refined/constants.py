@@ -1,4 +1,4 @@
-"""Every constant of the refined method that was fitted to labelled data, by benchmarks/fit.py."""
+"""The constants of the refined method that were fitted to labelled data. See benchmarks/fit.py."""
 
 from dataclasses import dataclass
 
