@@ -24,7 +24,7 @@ from msnn_gui.workspace.terms.tags import Suggested
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 SIZE = (1280, 800)
 SCALE = "1.5"
-TAGS = "Animals/Birds, Animals/Fish, Food/Fruit, Food/Drinks, Flowers"
+TAGS = "Animals/Birds, Animals/Insects, Food/Fruit, Food/Drinks, Flowers"
 
 
 def settle(window):

@@ -49,7 +49,8 @@ class OptionsForm(QWidget):
         picks = {"All the images": None} | {f"The most {pick}": pick for pick in PICKS}
         self.pick = choice("From each class", "All of each class, or the same number from each", picks)
         tip = "The most to take from a class. Balanced takes as many as the smallest class has."
-        self.per_class = explained(QSpinBox(maximum=100_000, specialValueText="Balanced"), "How many", tip)
+        self.per_class = explained(QSpinBox(maximum=100_000), "How many", tip)
+        self.per_class.setSpecialValueText("Balanced")
         splits = {"As they are": "", "New: 80% train, 20% test": "80,20"}
         splits |= {"New: 80% train, 10% validation, 10% test": "80,10,10"}
         splits |= {"New: 70% train, 15% validation, 15% test": "70,15,15"}
