@@ -100,6 +100,8 @@ def _best_set(
         return any(one.role in ("content", "appearance") for one in hints), len({one.modality or one for one in hints})
 
     def clarity(joined: Joined) -> float:
+        if not joined.links.nnz:
+            return -1
         cut = _cut(joined, constants)
         labels = cut.labels
         sizes = np.bincount(labels + 1)[labels + 1]
@@ -157,6 +159,8 @@ def _with_fixed_groups(
 
 def _weakly_held(joined: Joined, constants: Constants) -> tuple[Mask, list[tuple[Indices, float]]]:
     """The items without links or in a cluster as diffuse as the whole; and the leaky clusters, with their cohesions."""
+    if not joined.links.nnz:
+        return np.ones(joined.links.shape[0], dtype=bool), []
     cut, points = _cut(joined, constants), joined.points
     labels, leaky = cut.labels, []
     held, loose = shares(cut.graph, labels), labels < 0
