@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from msnn_gui.clustering.result import Controls
+from msnn_gui.collection.fields.table import FieldTable
 from msnn_gui.collection.model import Collection
 from msnn_gui.project.edits import Edits
+from msnn_gui.project.tags.stars import rated_fields
 from msnn_gui.workspace.filter import Matches
 
 if TYPE_CHECKING:
@@ -31,3 +33,8 @@ class Result:
     arrangement: "Arrangement | None" = None
     outline: "Outline | None" = None
     matches: Matches | None = None  # None without a filter
+
+    @property
+    def fields(self) -> FieldTable:
+        """The collection's, with the person's stars as `rating`."""
+        return rated_fields(self.collection, self.edits)

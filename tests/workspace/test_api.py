@@ -108,3 +108,19 @@ def test_a_filter_narrows_the_clusters_or_is_clustered_alone(photos):
 def test_bad_input_names_its_cause(photos, options, cause):
     with pytest.raises(ValueError, match=cause):
         Workspace(photos, **{"sources": QUICK} | options).clusters()
+
+
+@pytest.mark.parametrize(
+    ("in_table", "expected"), [(None, ["a01.png"]), (5, ["a00.png", "a01.png"]), (80, ["a00.png", "a02.png"])]
+)
+def test_stars_count_as_the_rating_unless_that_is_on_another_scale(photos, tmp_path, in_table, expected):
+    if in_table:
+        (photos / "table.csv").write_text(f"file,rating\na00.png,4\na02.png,4\na03.png,{in_table}\n")
+    workspace = Workspace(photos, sources=QUICK)
+    workspace.tags.set_stars(["a02.png", "a03.png"], 1)
+    workspace.where("rating=4..5")
+    workspace.images()
+    workspace.tags.set_stars("a01.png", 4)
+    assert [(record["file"], record["rating"]) for record in workspace.records()] == [(file, 4) for file in expected]
+    workspace.export(tmp_path / "out", "folders", by="rating")
+    assert sorted(path.name for path in (tmp_path / "out" / "4").glob("*.png")) == expected

@@ -7,6 +7,7 @@ from msnn_gui.errors import UserError
 from msnn_gui.project.arrangement import Group
 from msnn_gui.project.exports.model import Contents
 from msnn_gui.project.exports.options import CLUSTERS, TAGS
+from msnn_gui.project.tags.stars import RATING, rated_fields
 
 SET_ASIDE = "Set aside"
 
@@ -63,7 +64,9 @@ def _tag_paths(contents: Contents, by: str) -> dict[int, list[tuple[str, ...]]]:
 
 def _value_paths(contents: Contents, name: str) -> dict[int, list[tuple[str, ...]]]:
     """Labels as corrected. Subfolders nest, a list puts an image under each entry, and dates go by year."""
-    field = contents.collection.fields[name]
+    field = rated_fields(contents.collection, contents.edits)[name]
+    if field.name == RATING and field.kind == "number":
+        return {image: [(field.text(image),)] for image in field.images.tolist()}
     if field.kind == "date":
         return {image: [(str(moment(field.numbers[image]).year),)] for image in field.images.tolist()}
     paths: dict[int, list[tuple[str, ...]]] = {}

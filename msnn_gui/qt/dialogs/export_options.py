@@ -115,7 +115,7 @@ def _arrangements(result: Result) -> dict[str, str]:
     items = {"Clusters": CLUSTERS} | ({"Tags": TAGS} if result.edits.tags else {})
     branches = sorted({path.partition("/")[0] for path in result.edits.tags if "/" in path}, key=str.casefold)
     items |= {f"Tags under {branch}": f"{TAGS}/{branch}" for branch in branches}
-    for field in result.collection.fields:
+    for field in result.fields:
         repeats = 1 < len(field.values) <= min(MOST_VALUES, len(field.images) // 2) and field.name not in (
             CLUSTERS,
             TAGS,

@@ -27,8 +27,11 @@ class Where(Term):
     def slot(self) -> object:
         return self
 
+    def inputs(self, result: "Result") -> tuple[Any, ...] | None:
+        return (result.fields,)
+
     def select(self, result: "Result", progress: Progress) -> Indices:
-        return np.flatnonzero(result.collection.fields.where(self.condition)).astype(np.int32)
+        return np.flatnonzero(result.fields.where(self.condition)).astype(np.int32)
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,11 @@ class FieldTerm(Term):
     def slot(self) -> object:
         return slot_of(self.field)
 
+    def inputs(self, result: "Result") -> tuple[Any, ...] | None:
+        return (result.fields,)
+
     def select(self, result: "Result", progress: Progress) -> Indices:
-        fields = result.collection.fields
+        fields = result.fields
         return np.flatnonzero(self.mask(fields[self.field]) if self.field in fields else []).astype(np.int32)
 
     def mask(self, field: Field) -> Mask:

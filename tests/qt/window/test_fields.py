@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
+from msnn_gui.project.tags.stars import set_stars
 from msnn_gui.qt.features.fields.grid_choices import GridChoices
 from msnn_gui.qt.features.fields.inspector import ClusterFields, ImageFields
 from msnn_gui.qt.features.fields.panel import FieldsPanel
@@ -104,3 +105,18 @@ def test_new_since_last_time(archive, photos):
     archive.browser.side.sections["Fields"].set_open(True)
     archive.click(archive.window.findChild(FieldsPanel).new.box)
     assert archive.files(archive.listed) == ["new.png"]
+
+
+def test_the_grid_sorts_by_the_stars_that_were_set(archive):
+    session = archive.session
+    first, second = archive.listed[-2:]
+    session.edit("Stars", lambda edits: set_stars(edits, [first], 3))
+    session.choose_extra("grid", {"sort": "field:rating", "reversed": True})
+    session.edit("Stars", lambda edits: set_stars(edits, [second], 5))
+    archive.settle()
+    listed_images = list(archive.listed)
+    assert listed_images.index(second) + 1 == listed_images.index(first) < len(listed_images) - 2
+    chooser(archive, "rating").typed.setFocus()
+    archive.type("4..5")
+    archive.press("Return")
+    assert list(archive.listed) == [second]

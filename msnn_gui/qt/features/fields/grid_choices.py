@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtWidgets import QMenu, QWidget
 
 from msnn_gui.clustering.result import Indices
-from msnn_gui.collection.model import Collection
 from msnn_gui.qt.grid.main_listing import MainListing
 from msnn_gui.qt.widgets.basic import button, literal, row, shortened
+from msnn_gui.workspace.result import Result
 
 TOPIC = "grid"
 FIELD = "field:"
@@ -32,7 +32,7 @@ class GridChoices(QWidget):
             menu.aboutToShow.connect(partial(self._fill, kind))
             self.buttons[kind].setMenu(menu)
         self.setLayout(row(*self.buttons.values(), spacing=0))
-        for changed in (self._session.request_changed, self._session.collection_changed):
+        for changed in (self._session.request_changed, self._session.collection_changed, self._session.edits_changed):
             changed.connect(self._apply)
 
     @property
@@ -41,7 +41,7 @@ class GridChoices(QWidget):
         return saved if isinstance(saved, dict) else {}
 
     def _titles(self, kind: str) -> dict[str, str]:
-        names = self._session.collection.fields.names if self._session.collection else []
+        names = self._session.result.fields.names if self._session.result else []
         return BUILT_IN[kind] | {FIELD + name: name for name in names}
 
     def _fill(self, kind: str) -> None:
@@ -69,9 +69,10 @@ class GridChoices(QWidget):
         return key if key in self._titles(kind) else ""
 
     def _apply(self) -> None:
-        listing, collection = self._listing, self._session.collection
+        listing, result = self._listing, self._session.result
         sort, show, is_reversed = self._choice("sort"), self._choice("show"), bool(self._chosen.get("reversed"))
-        wanted = (collection, sort, show, is_reversed) if sort or show or is_reversed else None
+        fields = [result.fields[key.removeprefix(FIELD)] for key in (sort, show) if result and key.startswith(FIELD)]
+        wanted = (self._session.collection, fields, sort, show, is_reversed) if sort or show or is_reversed else None
         if wanted == self._applied:
             return
         self._applied = wanted
@@ -79,24 +80,25 @@ class GridChoices(QWidget):
             self.buttons[kind].setText(
                 kind.title() + literal(f": {shortened(self._titles(kind)[key], 14)}") * bool(key)
             )
-        listing.under = _writer(collection, show) if collection and show else None
+        listing.under = _writer(result, show) if result and show else None
         listing.orders.pop("sort", None)
-        if collection and (sort or is_reversed):
+        if result and (sort or is_reversed):
             listing.orders["sort"] = partial(self._sorted, sort, is_reversed)
         listing.rebuild()
 
     def _sorted(self, key: str, is_reversed: bool, images: Indices) -> Indices:
         """Images that lack the field come last either way."""
-        collection, sign = self._session.collection, -1 if is_reversed else 1
-        if collection and (name := key.removeprefix(FIELD)) != key and name in collection.fields:
-            ranks, count = collection.fields[name].ranks[images], len(collection.fields[name].values)
+        result, sign = self._session.result, -1 if is_reversed else 1
+        if result and (name := key.removeprefix(FIELD)) != key and name in (fields := result.fields):
+            ranks, count = fields[name].ranks[images], len(fields[name].values)
             return images[np.argsort(np.where(ranks < count, sign * ranks, count), kind="stable")]
         return (np.sort(images) if key == "name" else images)[::sign]
 
 
-def _writer(collection: Collection, key: str) -> Callable[[int], str]:
+def _writer(result: Result, key: str) -> Callable[[int], str]:
+    collection = result.collection
     if key.startswith(FIELD):
-        return collection.fields[key.removeprefix(FIELD)].text
+        return result.fields[key.removeprefix(FIELD)].text
     if key == "name":
         return lambda image: collection.pictures[image].file.rpartition("/")[2]
     return lambda image: " ".join(collection.pictures[image].caption[:200].split())

@@ -36,7 +36,8 @@ MARGINS = (24, 0, 4, 8)
 
 class FieldsPanel(Panel):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, session.matches_changed, session.request_changed)
+        super().__init__(session, session.matches_changed, session.request_changed, session.edits_changed)
+        self._table: object = None
         self.sections: dict[str, FieldSection] = {}
         self._open = {"taken"}
         self.new = Choice()
@@ -57,8 +58,11 @@ class FieldsPanel(Panel):
 
     def refresh(self) -> None:
         session = self.session
-        for field in session.collection.fields if session.collection and not self.sections else ():
-            is_coordinate = session.collection and field.name in session.collection.fields.coordinates
+        if (table := session.result.fields if session.result else None) is not self._table:  # stars were set
+            self._table = table
+            self.forget()
+        for field in table if table and not self.sections else ():
+            is_coordinate = table and field.name in table.coordinates
             if (len(field.values) > 1 or len(field.images) < field.size) and not is_coordinate:
                 section = self.sections[field.name] = FieldSection(session, field, field.name in self._open)
                 section.toggled.connect(partial(self._note_open, field.name))
