@@ -1,9 +1,11 @@
 """The `msnn` command: the window's pipeline without Qt."""
 
 import argparse
+import io
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import redirect_stderr
 from importlib import import_module
 from importlib.metadata import version
 from typing import NoReturn
@@ -21,6 +23,7 @@ SUBCOMMANDS = {
     "sort": "sort the images into your own categories, from a few examples or their names",
     "export": "write the groups, with your edits, as a table, folders, sidecars or a gallery",
 }
+PATIENCE = 1  # seconds before the first line of progress
 
 
 class _Parser(argparse.ArgumentParser):
@@ -28,20 +31,30 @@ class _Parser(argparse.ArgumentParser):
         raise UserError(f"{message} (see {self.prog} --help)")
 
 
-class _Reporter:
-    """Progress on standard error. A stage that is over within a second prints nothing."""
+class _Reporter(io.StringIO):
+    """Stands in for standard error. Notes wait for the first line of progress, so that a quick refusal is one line."""
 
     def __init__(self) -> None:
-        self._due = time.monotonic() + 1
+        super().__init__()
+        self._stream, self._due = sys.stderr, time.monotonic() + PATIENCE
+
+    def release(self) -> None:
+        self._stream.write("\x1b[K" * self._stream.isatty() + self.getvalue())
+        self.discard()
+
+    def discard(self) -> None:
+        self.seek(0)
+        self.truncate()
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         if time.monotonic() >= self._due:
+            self.release()
             line = f"{stage}: {done:,} of {total:,}" if total else stage
-            if sys.stderr.isatty():
-                print(f"\x1b[K{line}", end="\r", file=sys.stderr, flush=True)
+            if self._stream.isatty():
+                print(f"\x1b[K{line}", end="\r", file=self._stream, flush=True)
             else:
-                print(line, file=sys.stderr, flush=True)
-            self._due = time.monotonic() + (0.2 if sys.stderr.isatty() else 5)
+                print(line, file=self._stream, flush=True)
+            self._due = time.monotonic() + (0.2 if self._stream.isatty() else 5)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -55,15 +68,17 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"msnn_gui.cli.{name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
+    reporter = _Reporter()
     try:
         arguments = parser.parse_args(words)
-        arguments.run(arguments, Progress(_Reporter()))
+        with redirect_stderr(reporter):
+            arguments.run(arguments, Progress(reporter))
     except UserError as error:
-        print(f"msnn: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        reporter.discard()
+        print(f"msnn: {' '.join(str(error).splitlines())}", file=reporter)
         return 2
     except KeyboardInterrupt:
         return 130
     finally:
-        if sys.stderr.isatty():
-            print("\x1b[K", end="", file=sys.stderr)
+        reporter.release()
     return 0

@@ -54,7 +54,8 @@ def clustered(arguments: Namespace, workspace: Workspace) -> Result:
     result = workspace.result()
     assert result.analysis and result.scores and result.arrangement and result.controls
     notes = [*result.analysis.notes, result.scores.note]
-    silent = [name for name in arguments.sources or () if name not in result.analysis.sources]
+    asked = workspace.runner.sources if arguments.sources else ()
+    silent = [name for name in asked if name not in result.analysis.sources]
     if silent and not result.analysis.notes:
         notes.append(f"Grouped without {', '.join(silent)}: these images give nothing for that to compare.")
     if result.arrangement.capped and result.scores.method != "paper":

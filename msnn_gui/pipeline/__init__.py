@@ -67,7 +67,11 @@ def analyse(
     absent = [(name, "no image has it") for name in sources if not describe(name).default and name not in choices]
     causes = [*failed.values(), *absent]
     if not ready:
-        raise UserError(f"No source can be used: {causes[0][1] if causes else 'these images have no captions'}.")
+        lacking = (
+            f"no image has a {absent[0][0].removeprefix(FIELD_PREFIX)}" if absent else "these images have no captions"
+        )
+        cause = causes[0][1] if failed else lacking if sources else "none was chosen"
+        raise UserError(f"No source can be used: {cause}.")
     notes = tuple(
         f"{describe(name).title} is less exact: {cause}."
         if name in ready

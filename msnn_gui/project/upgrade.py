@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -54,9 +55,7 @@ def settings_of(saved: storage.Saved, roster: Roster) -> Settings:
         elsewhere = storage.relocated(choices_kept_elsewhere(saved.folder), saved.folder, roster.folder)
     then = sum(storage.is_older(roster.folder / file, saved.path) for file, _ in roster.entries[: roster.present])
     defaults = [_default_range(old.method, count) for count in (roster.present, then) if count]
-    own = dict(zip((file.stem for file in elsewhere.vector_files), own_names(elsewhere.vector_files), strict=True))
-    own = {stem: name for stem, name in own.items() if stem not in (*SOURCES, "regions")}  # some names are now taken
-    sources = old.sources and tuple(own.get(name, name) for name in old.sources)
+    sources = meaning_own(old.sources, elsewhere.vector_files)
     return replace(
         elsewhere,
         sources=None if set(sources or ()) == SOURCES | set(own_names(elsewhere.vector_files)) else sources,
@@ -65,6 +64,15 @@ def settings_of(saved: storage.Saved, roster: Roster) -> Settings:
         k_min=None if any(old.k_min == low for low, _ in defaults) else old.k_min,
         k_max=None if any(old.k_max == high for _, high in defaults) else old.k_max,
     )
+
+
+def meaning_own(sources: tuple[str, ...] | None, files: Sequence[Path]) -> tuple[str, ...] | None:
+    """With `place.npy`, `place` means that file, unless `place+` is named too. Likewise for each name taken since."""
+    if sources is None:
+        return None
+    named = reversed([*zip((file.stem for file in files), own_names(files), strict=True)])
+    own = {stem: name for stem, name in named if stem not in (*SOURCES, "regions")}
+    return tuple(name if own.get(name) in sources else own.get(name, name) for name in sources)
 
 
 def _default_range(method: str | None, count: int) -> tuple[int, int]:

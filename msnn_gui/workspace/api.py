@@ -17,6 +17,7 @@ from msnn_gui.project.arrangement import Focus
 from msnn_gui.project.edits import Edits
 from msnn_gui.project.settings import Settings
 from msnn_gui.project.tags.sorting import Sorted
+from msnn_gui.project.upgrade import meaning_own
 from msnn_gui.workspace import tagging
 from msnn_gui.workspace.contexts.choices import Choices
 from msnn_gui.workspace.contexts.runner import find_contexts
@@ -77,7 +78,9 @@ class Workspace:
             captions if isinstance(captions, CaptionChoice) else CaptionChoice(Path(captions) if captions else None)
         )
         chosen = _checked(sources=sources, method=method, theta=theta, k_min=k_min, k_max=k_max)
-        settings = Settings(captions=choice, vector_files=tuple(Path(path).absolute() for path in vectors), **chosen)
+        files = tuple(Path(path).absolute() for path in vectors)
+        chosen["sources"] = meaning_own(chosen["sources"], files)
+        settings = Settings(captions=choice, vector_files=files, **chosen)
         self.progress = progress or Progress()
         self.runner = Runner()
         self.tags = tagging.Tagging(self)
@@ -160,7 +163,7 @@ class Workspace:
         result = self.result()
         assert result.arrangement
         collection, arrangement, records = result.collection, result.arrangement, []
-        aside = set(arrangement.set_aside.tolist())
+        aside, table = set(arrangement.set_aside.tolist()), result.fields
         for image in self.images().tolist():
             picture, position = collection.pictures[image], arrangement.labels[image]
             group = arrangement.groups[position] if position >= 0 else None
@@ -172,7 +175,7 @@ class Workspace:
             }
             record |= {"cluster": group and group.id, "cluster_name": group and group.name, "set_aside": image in aside}
             record["tags"] = list(result.edits.tags_of(image))
-            fields = collection.fields.of(image).items()
+            fields = table.of(image).items()
             records.append(record | {f"{name} (field)" if name in record else name: value for name, value in fields})
         return records
 

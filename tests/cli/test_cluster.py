@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -42,11 +43,29 @@ def test_one_image_gives_no_cluster_and_says_so(run, tmp_path, capsys, method):
     assert "stands out from chance" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("widths", [[40] * 12, range(40, 52)], ids=["identical", "blank"])
+def test_images_that_nothing_tells_apart_give_no_cluster(run, tmp_path, widths):
+    (tmp_path / "same").mkdir()
+    for number, width in enumerate(widths):
+        Image.new("RGB", (width, 30), "white").save(tmp_path / "same" / f"{number}.png")
+    assert run("--sources", "hsv,rgb,hough,edges,fourier", folder=tmp_path / "same")["clusters"] == []
+
+
+@pytest.mark.parametrize("name", ["place", "time", "concept"])
+def test_a_file_of_vectors_answers_to_its_name(run, tmp_path, capsys, name):
+    np.save(tmp_path / name, np.random.default_rng(0).normal(size=(60, 3)) + 30 * (np.arange(60) % 2)[:, None])
+    result = run("--sources", name, "--vectors", str(tmp_path / f"{name}.npy"))
+    assert result["settings"]["sources"] == [f"{name}+"]
+    assert [len(cluster["members"]) for cluster in result["clusters"]] == [30, 30]
+    assert "without" not in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
         (["--sources", "smell"], "smell"),
-        (["--sources", ""], "source"),
+        (["--sources", ""], "none was chosen"),
+        (["--sources", "place"], "no image has a place"),
         (["--theta", "7"], "theta"),
         (["--theta", "much"], "much"),
         (["--k-min", "30", "--k-max", "5"], "k_max"),
@@ -54,7 +73,8 @@ def test_one_image_gives_no_cluster_and_says_so(run, tmp_path, capsys, method):
         (["--weights", "absent"], "none of the models"),
     ],
 )
-def test_bad_options_give_one_line(run, capsys, options, cause):
+def test_bad_options_give_one_line(run, capsys, monkeypatch, options, cause):
+    monkeypatch.setattr("msnn_gui.cli.PATIENCE", 600)
     assert run(*options) == 2
-    errors = [line for line in capsys.readouterr().err.splitlines() if line.startswith("msnn:")]
+    errors = capsys.readouterr().err.splitlines()
     assert len(errors) == 1 and cause in errors[0]

@@ -45,7 +45,7 @@ def test_any_field_is_a_source():
 
 def test_a_source_that_no_image_has_says_so():
     assert "Place" in analysed(["time", "place"], year=np.arange(1990, 1995)).notes[0]
-    with pytest.raises(UserError, match="no image has it"):
+    with pytest.raises(UserError, match="no image has a time"):
         analysed(["time"], maker=["a", "b"])
 
 
