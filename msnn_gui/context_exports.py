@@ -12,6 +12,7 @@ from PIL import Image
 
 from msnn_gui.collection.images.decode import decode
 from msnn_gui.collection.report import collection_json, json_bytes
+from msnn_gui.collection.walk import REGIONS_TAG
 from msnn_gui.context_pipeline import Discovery
 from msnn_gui.contexts.blobworld import enlarge
 from msnn_gui.contexts.cutouts import Pixels, cut_out
@@ -84,6 +85,12 @@ def cutouts(found: Discovery, folder: Path) -> list[Output]:
 EXTRAS: dict[str, Callable[[Discovery, Path], list[Output]]] = {"masks": masks, "cut-outs": cutouts}
 
 
+def kept_out_of_scans(found: Discovery, folder: Path) -> list[Output]:
+    """Masks and cut-outs that are written inside the image folder must not join the collection."""
+    is_inside = folder.resolve().is_relative_to(found.regions.collection.folder.resolve())
+    return [Output(folder / REGIONS_TAG, lambda path, progress: path.touch())] if is_inside else []
+
+
 def export_folder(found: Discovery, parent: Path, extra: str = "") -> Export:
     """Plan a new folder in `parent`, with contexts.json, regions.csv and perhaps one of `EXTRAS`."""
     options = (parent / ("contexts" if number == 1 else f"contexts {number}") for number in count(1))
@@ -93,6 +100,7 @@ def export_folder(found: Discovery, parent: Path, extra: str = "") -> Export:
         path.write_bytes(json_bytes(contexts_json(found)))
 
     outputs = [Output(folder / "contexts.json", write_json), Output(folder / "regions.csv", partial(_table, found))]
+    outputs = kept_out_of_scans(found, folder) + outputs
     return Export(folder, outputs + (EXTRAS[extra](found, folder / extra) if extra else []), [])
 
 

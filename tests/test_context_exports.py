@@ -29,3 +29,6 @@ def test_exports_keep_names_as_text_and_overwrite_nothing(tmp_path, monkeypatch)
     assert len(cutouts) == len(rows) and len({path.parent for path in cutouts}) == 3
     with Image.open(next(folder.glob("cut-outs/*/00 (1-1).png"))) as sand:
         assert set(np.unique(sand.getchannel("A"))) == {0, 255}
+
+    export_folder(found, collection.folder, "cut-outs").run(Progress())
+    assert opened(collection.folder)[0].pictures == collection.pictures

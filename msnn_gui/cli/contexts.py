@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msnn_gui.cli.options import add_folder_arguments, check_output, opened, write_json
 from msnn_gui.collection.model import Collection
-from msnn_gui.context_exports import contexts_json, masks
+from msnn_gui.context_exports import contexts_json, kept_out_of_scans, masks
 from msnn_gui.context_pipeline import subfolder_labels, table_labels
 from msnn_gui.contexts.settings import DEFAULTS, DESCRIPTORS, PARSERS, Settings
 from msnn_gui.errors import UserError
@@ -65,7 +65,7 @@ def run(arguments: Namespace, progress: Progress) -> None:
         print("Without SigLIP 2, parts are named by colour, texture and position.", file=sys.stderr)
     write_json(arguments.out, contexts_json(found))
     if arguments.masks:
-        export = Export(arguments.masks, masks(found, arguments.masks), [])
+        export = Export(arguments.masks, kept_out_of_scans(found, arguments.masks) + masks(found, arguments.masks), [])
         export.run(progress, overwrite=True)
         if export.failures:
             raise UserError(export.summary)
@@ -82,3 +82,7 @@ def _make_room(folder: Path, collection: Collection, progress: Progress) -> None
         protect_images([path for path in paths if path.exists()], collection, progress)
     except OSError as error:
         raise UserError(f"Cannot write masks in {folder}: {error.strerror}.") from error
+    if (real := folder.resolve()).is_relative_to(root := collection.folder.resolve()):
+        prefix = "".join(f"{part}/" for part in real.relative_to(root).parts)
+        if any(picture.file.startswith(prefix) for picture in collection.pictures):
+            raise UserError(f"Masks in {folder} would become part of the collection. Give them a folder of their own.")

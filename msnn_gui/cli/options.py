@@ -64,7 +64,7 @@ def opened(arguments: Namespace, progress: Progress, edits: bool = False, **opti
     notes += _first_few(unread, collection.fields.flaw_count)
     print(*notes, *filter(None, [cache.trouble]), sep="\n", file=sys.stderr)
     if result.matches:
-        print(f"{len(result.matches.images):,} images match --where.", file=sys.stderr)
+        print(f"--where keeps {len(result.matches.images):,} of {len(collection.pictures):,}.", file=sys.stderr)
     return workspace
 
 

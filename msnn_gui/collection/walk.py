@@ -33,7 +33,8 @@ _IGNORED_BUNDLES = (
 _LIBRARIES = (".photoslibrary", ".photolibrary", ".migratedphotolibrary", ".aplibrary", ".cocatalog", ".lrlibrary")
 _ORIGINALS = ("originals", "masters")
 _TEXT_EXTENSIONS = frozenset([*formats.TABLE_EXTENSIONS, *READERS])
-_CACHE_TAG = "CACHEDIR.TAG"
+REGIONS_TAG = ".msnn-regions"  # in a folder of masks or cut-outs that was written among the images
+_TAGS = ("CACHEDIR.TAG", REGIONS_TAG)
 _ON_WINDOWS_CLOUD = 0x441000  # offline, recall on open, recall on data access
 _ON_MACOS_CLOUD = 0x40000000  # SF_DATALESS
 _IN_THE_CLOUD = "it is in the cloud and not on this disk; download it, then refresh"
@@ -118,7 +119,7 @@ class _Walker:
                 continue
             self._seen.add(real_path)
             try:
-                if prefix and Path(real_path, _CACHE_TAG).exists():
+                if prefix and any(Path(real_path, tag).exists() for tag in _TAGS):
                     continue
                 is_library = real_path.lower().endswith(_LIBRARIES)
                 with os.scandir(real_path) as entries:

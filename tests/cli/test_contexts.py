@@ -21,6 +21,14 @@ def run(tmp_path, monkeypatch):
     return run
 
 
+def test_masks_never_join_the_collection(run, tmp_path):
+    make_folder(tmp_path / "photos", subfolders=True)
+    first = run("--masks", "photos/masks")
+    assert len(list((tmp_path / "photos" / "masks").rglob("*.png"))) == len(first["images"])
+    assert run("--masks", "photos/beach") == run("--masks", "photos") == 2
+    assert len(run("--masks", "photos/masks")["images"]) == len(first["images"])
+
+
 def test_labels_and_masks(run, tmp_path, capsys):
     folder = make_folder(tmp_path / "photos", subfolders=True)
     Image.fromarray(landscape("beach", 99)[0]).resize((1200, 900)).save(folder / "beach" / "large.jpg")
