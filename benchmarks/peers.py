@@ -70,26 +70,6 @@ def average_linkage(vectors):
     return Tree(np.array(parents, dtype=np.int32), leaves)
 
 
-def torch_embeddings(files):
-    """DINOv2-small through transformers at 224 px, in batches, on every core."""
-    import torch
-    from PIL import Image
-    from transformers import AutoModel
-
-    from msnn_gui.models.dino import standardised
-    from msnn_gui.models.weights import MODELS
-
-    def prepared(file):
-        with Image.open(file) as image:
-            image.draft("RGB", (224, 224))
-            return standardised(np.asarray(image.convert("RGB").resize((224, 224)))).transpose(2, 0, 1)
-
-    model = AutoModel.from_pretrained(MODELS["subject"].repository, revision=MODELS["subject"].revision).eval()
-    batches = (np.stack([prepared(file) for file in files[start : start + 16]]) for start in range(0, len(files), 16))
-    with torch.inference_mode():
-        return np.concatenate([model(torch.from_numpy(batch)).pooler_output.numpy() for batch in batches])
-
-
 def torch_siglip(precision):
     """A function that embeds files with SigLIP 2's image encoder through transformers, at 224 px, on every core."""
     import torch

@@ -6,7 +6,6 @@ Install the `benchmarks` extra, and run nothing else. The folders that it leaves
 
 import argparse
 import csv
-import json
 import os
 import shutil
 import statistics
@@ -27,7 +26,7 @@ from msnn_gui import MultiSourceSNN
 from msnn_gui.clustering.neighbours import search as neighbours
 from msnn_gui.collection.cache import cache_folder
 
-PARTS = ["folder", "vectors", "recall", "growth", "large", "others"]
+PARTS = ["vectors", "recall", "growth", "large", "others"]
 
 
 def seconds(work, repeats=1):
@@ -61,28 +60,6 @@ def process(*arguments, cache=None):
 
 def cluster_command(options, cache):
     return process("-m", "msnn_gui.cli", "cluster", *options, "--out", cache.with_suffix(".json"), cache=cache)[:2]
-
-
-def peer_pipeline(folder):
-    """Prints the seconds of the embedding alone, with its imports and loading left out, as the peer's best case."""
-    files = sorted(Path(folder).glob("*.jpg"))
-    peers.torch_embeddings(files[:1])
-    start = time.perf_counter()
-    vectors = peers.torch_embeddings(files)
-    print(json.dumps(time.perf_counter() - start))
-    peers.umap_hdbscan(vectors)
-
-
-def folder_rows(data, work):
-    """Whole processes from an empty cache, on real photos with captions."""
-    source, cache = data / "pascal_sentences", work / "cache-folder"
-    shutil.rmtree(cache, ignore_errors=True)
-    ours, memory = cluster_command([source / "images", "--captions", source / "captions.csv"], cache)
-    whole, peak, text = process("-m", "benchmarks.speed", data, work, "--peer", source / "images")
-    alone = json.loads(next(line for line in text.splitlines() if line[:1].isdigit()))
-    yield ["`msnn cluster`, eight sources", ours, "", memory]
-    yield ["DINOv2-small in PyTorch, embedding only", alone, f"{alone / ours:.1f}×", ""]
-    yield ["The same, then UMAP + HDBSCAN", whole, f"{whole / ours:.1f}×", peak]
 
 
 def fitted(views):
@@ -165,15 +142,9 @@ def main():
     parser.add_argument("--sizes", nargs="+", type=int, default=[300, 10_000, 100_000])
     parser.add_argument("--photos", type=int, default=3000, help="for the growth part")
     parser.add_argument("--warm", action="store_true", help="the growth part uses your cache, and not an empty one")
-    parser.add_argument("--peer", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.peer:
-        peer_pipeline(options.peer)
-        return
     data, work, only = options.data, options.work, options.only
     work.mkdir(exist_ok=True)
-    if "folder" in only:
-        table(["1,000 photos to clusters", "Seconds", "Against ours", "Peak GB"], folder_rows(data, work))
     if "vectors" in only:
         header = ["Items", "All sources, s", "UMAP + HDBSCAN, s", "One source, s", "EVoC, s", "New θ, ms"]
         table(header, vector_rows(data, options.sizes))

@@ -50,12 +50,12 @@ def sample():
 
 
 def unfamiliar_cases(folder):
-    drawings, garments = sample(), fashion_images(5000, folder)
+    drawings, garments = sample(), fashion_images(1500, folder)
     return {
         "The sample": drawings,
         "The sample, no captions": drawings.captioned([""] * len(drawings.labels)),
         "Fashion-MNIST, 500 images": garments.take(np.arange(500)),
-        "Fashion-MNIST, 5,000 images": garments,
+        "Fashion-MNIST, 1,500 images": garments,
         "Fashion-MNIST, 2,000 rows of pixels": fashion_pixels(2000),
         "Fashion-MNIST, 20,000 rows of pixels": fashion_pixels(20_000),
     }
