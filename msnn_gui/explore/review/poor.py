@@ -11,7 +11,7 @@ REASONS = ("cut short", "blank", "tiny", "dark", "blown out", "blurred")  # a pi
 
 
 def poor_pictures(collection: Collection, sketches: Sketches) -> dict[int, str]:
-    """The reason for each. Size and focus are judged against what is usual in the folder."""
+    """The reason for each. Size, focus and a white ground are judged against what is usual in the folder."""
     darkest, highlights, brightest = sketches["levels"].astype(int).T
     side = np.sqrt([picture.width * picture.height for picture in collection.pictures])
     usual_side, focus = np.median(side), sketches["sharpness"]
@@ -20,8 +20,9 @@ def poor_pictures(collection: Collection, sketches: Sketches) -> dict[int, str]:
     # Paper and studio white are clipped too, but nothing else in those pictures is.
     clipped, white = sketches["clipped"], sketches["white"]
     tinted = (clipped - white) / np.maximum(1 - white, 1e-3)
-    burnt = (clipped > 0.3) & (tinted > 0.08) & (sketches["white_edge"] < 0.92)
-    washed = (clipped > 0.15) & (tinted > 0.02) & (darkest > 110)
+    on_white = sketches["white_edge"] >= 0.92
+    burnt = (clipped > 0.3) & (tinted > 0.08) & ~on_white
+    washed = (clipped > 0.15) & (tinted > 0.02) & (darkest > 110) & ~(on_white & (on_white.mean() > 0.25))
     tests = (
         _cut_short(collection, sketches, blurred),
         (brightest - darkest <= 6) & (focus < 0.25),

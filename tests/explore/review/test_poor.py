@@ -6,6 +6,7 @@ from msnn_gui.collection.opening import open_collection
 from msnn_gui.explore.review.poor import poor_pictures
 from msnn_gui.explore.review.sketches import TILES, sketch_all, tile_energies
 from msnn_gui.progress import Progress
+from msnn_gui.resources import sample_folder
 
 
 def poor_in(folder):
@@ -48,6 +49,10 @@ def test_small_pictures_among_their_like_are_not_tiny(tmp_path, scene):
     for seed in range(4):
         scene(seed).resize((32, 32)).save(tmp_path / f"{seed}.png")
     assert poor_in(tmp_path) == {}
+
+
+def test_pale_drawings_among_their_like_are_not_blown_out():
+    assert poor_in(sample_folder()) == {}
 
 
 def test_tile_energies_are_mean_squared_differences():
