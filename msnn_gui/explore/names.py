@@ -84,7 +84,7 @@ class Namer:
     ) -> Iterator[str]:
         is_looks = "colour" in modalities and modalities <= {"colour", "shape", "texture"}
         name = from_pictures.name_of(options.subjects)
-        if options.worded and _gist(options.worded[0].partition(", ")[0]) == _gist(name):
+        if options.worded and _gist(options.worded[0].partition(", ")[0]) <= _gist(name):
             yield name  # they agree, and "Planes" reads better than "Plane, flying"
         if options.describes or modalities == {"text"} or not (options.subjects or is_looks):
             yield from options.worded

@@ -104,6 +104,7 @@ def test_captions_win_only_where_they_describe_the_group(namer_for):
 def test_a_word_that_captions_and_pictures_agree_on_stands_alone(namer_for):
     namer = namer_for(["owl, perched", "Europe, flag", "tulip"], ["owl", "flag", "tulip"])
     assert namer(SETS) == ["Owls", "Europe, flag", "Tulips"]
+    assert namer_for(["card, ornamental", "owl", "bus"], ["playing cards", "owl", "bus"])(SETS)[0] == "Playing cards"
 
 
 def test_a_name_does_not_depend_on_what_was_named_before(namer_for):
