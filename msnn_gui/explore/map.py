@@ -72,7 +72,7 @@ def make_map(analysis: "Analysis", scores: "Scores", progress: Progress) -> Mosa
     places = table.read() if lasting else None
     if places is None:
         earlier, rows = table.earlier() if lasting else (None, None)
-        places = np.tile(np.int32([-1, -1, 0]), (len(store.order), 1))
+        places = np.tile(np.array([-1, -1, 0], dtype=np.int32), (len(store.order), 1))
         if earlier is not None and rows is not None:
             places[rows >= 0] = earlier[rows[rows >= 0]]
         if np.count_nonzero(places[:, 2]) >= (1 - MOST_CHANGED) * max(len(places), places[:, 2].max()):

@@ -51,4 +51,4 @@ class Analysis:
     def _numbering(self) -> tuple[Indices, Indices]:
         """From images to rows of the stored lists, and back."""
         order = self.store.order
-        return np.argsort(order), np.append(order, np.int32(-1))
+        return np.argsort(order).astype(np.int32), np.append(order, np.int32(-1))
