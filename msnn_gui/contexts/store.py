@@ -19,7 +19,7 @@ from msnn_gui.progress import Progress, parallel_map, spans
 
 VERSION = 4  # raise it whenever masks or descriptors change
 MASK_KIND = f"blobworld/{VERSION}"
-KINDS = {"look": f"{MASK_KIND}/look", "subject": f"{MASK_KIND}/{MODELS['subject'].revision[:12]}"}
+KINDS = {"look": f"{MASK_KIND}/look", "subject": f"{MASK_KIND}/subject-2/{MODELS['subject'].revision[:12]}"}
 _WIDTHS = {"look": LOOK_SIZE, "subject": WIDTH}
 
 

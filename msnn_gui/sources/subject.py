@@ -2,4 +2,4 @@
 
 from msnn_gui.sources.extractor import Embedding
 
-EXTRACTOR = Embedding("subject", 1, model="subject")
+EXTRACTOR = Embedding("subject", 2, model="subject")
