@@ -32,7 +32,6 @@ _IGNORED_BUNDLES = (
 # In these, only a folder of originals holds photos.
 _LIBRARIES = (".photoslibrary", ".photolibrary", ".migratedphotolibrary", ".aplibrary", ".cocatalog", ".lrlibrary")
 _ORIGINALS = ("originals", "masters")
-_TEXT_EXTENSIONS = frozenset([*formats.TABLE_EXTENSIONS, *READERS])
 REGIONS_TAG = ".msnn-regions"  # in a folder of masks or cut-outs that was written among the images
 _TAGS = ("CACHEDIR.TAG", REGIONS_TAG)
 _ON_WINDOWS_CLOUD = 0x441000  # offline, recall on open, recall on data access
@@ -178,7 +177,7 @@ class _Walker:
             if kind in formats.IMAGE_EXTENSIONS or may_hold_captions(file):
                 self.listing.skipped.append(Skipped(file, _IN_THE_CLOUD))
         elif entry.is_file():
-            files = self.listing.texts if kind in _TEXT_EXTENSIONS else self.listing.images
+            files = self.listing.texts if _is_text(kind) else self.listing.images
             files[file] = self.listing.stamp(file, status)
             if kind in formats.RAW_EXTENSIONS:
                 self.raws.append(file)
@@ -189,7 +188,11 @@ class _Walker:
 
 
 def may_hold_captions(file: str) -> bool:
-    return formats.extension(file) in _TEXT_EXTENSIONS
+    return _is_text(formats.extension(file))
+
+
+def _is_text(kind: str) -> bool:
+    return kind in READERS or kind in formats.TABLE_EXTENSIONS
 
 
 def _is_ignored_folder(name: str) -> bool:
