@@ -27,6 +27,15 @@ def qapp():
     return APPLICATION
 
 
+@pytest.fixture
+def qtbot(qtbot, monkeypatch):
+    """Keeps its widgets, as a window does. Otherwise the collector can delete one in the middle of its own event."""
+    kept, add = [], qtbot.addWidget
+    monkeypatch.setattr(qtbot, "addWidget", lambda widget, **options: (kept.append(widget), add(widget, **options)))
+    yield qtbot
+    kept.clear()
+
+
 @pytest.fixture(autouse=True)
 def no_thread_outlives_a_test(qapp):
     theme.apply("light")
