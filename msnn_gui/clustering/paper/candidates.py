@@ -49,29 +49,6 @@ def ball_significances(lists: Indices, lengths: Indices, centre: int, maker: int
     return counts[0, :size]
 
 
-def ball_cohesions(lists: Indices, centres: Indices) -> Doubles:
-    """Centres × sizes: SR of each centre's first 1, 2, … neighbours under a single source."""
-    lengths = list_lengths([lists])
-    populations = np.count_nonzero(lengths, axis=1).astype(np.float64)
-    cohesions = np.zeros((len(centres), lists.shape[1]))
-
-    def measure(span: tuple[int, int]) -> None:
-        _measure_balls(lists[None], lengths, populations, centres[slice(*span)], cohesions[slice(*span)])
-
-    list(parallel_map(measure, spans(len(centres), 1024)))
-    return cohesions
-
-
-@kernel
-def _measure_balls(lists: Indices, lengths: Indices, populations: Doubles, centres: Indices, result: Doubles) -> None:
-    _, items, depth = lists.shape
-    positions, counts = _no_positions(items, depth), np.zeros((4, depth, 1))
-    for row in range(len(centres)):
-        for last in range(_count_ball(lists, lengths, populations, centres[row], 0, positions, counts)):
-            hits, draws, expected = counts[1, last, 0], counts[2, last, 0], counts[3, last, 0]
-            result[row, last] = (hits - expected) / max(draws - expected, 1e-9)
-
-
 @kernel
 def _no_positions(items: int, depth: int) -> NDArray[np.uint16]:
     """Each item's position in a candidate, offset by one so that the padding has a place. Past `depth` is outside."""
