@@ -285,12 +285,16 @@ def table(title: str, headings: list[str], rows: Iterable[list[object]]) -> None
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
-if __name__ == "__main__":
-    parts = {part.__name__: part for part in (quality, batches, segmentation, speed, source, scale)}
-    parser = argparse.ArgumentParser(description=__doc__)
+def run_steps(description: str, quick_help: str, *functions) -> None:
+    steps = {step.__name__: step for step in functions}
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--quick", action="store_true", help="one data set and one seed")
-    parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
+    parser.add_argument("--quick", action="store_true", help=quick_help)
+    parser.add_argument("--only", nargs="+", choices=list(steps), default=list(steps))
     arguments = parser.parse_args()
     for name in arguments.only:
-        parts[name](arguments.data, arguments.quick)
+        steps[name](arguments.data, arguments.quick)
+
+
+if __name__ == "__main__":
+    run_steps(__doc__, "one data set and one seed", quality, batches, segmentation, speed, source, scale)

@@ -3,7 +3,6 @@
 DATA is as for benchmarks.contexts. `first` is the only timing.
 """
 
-import argparse
 import time
 from contextlib import closing
 from functools import cache
@@ -16,7 +15,7 @@ import numpy as np
 from PIL import Image
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
-from benchmarks.contexts import CACHE, QUIET, opened, regions_of, table
+from benchmarks.contexts import CACHE, QUIET, opened, regions_of, run_steps, table
 from benchmarks.pasted import fragments, paste, whole_things
 from msnn_gui.collection.cache import Cache
 from msnn_gui.collection.images.thumbnails import KIND, digest_of
@@ -171,11 +170,5 @@ def first(data: Path, quick: bool, count: int = 10_000) -> None:
 
 
 if __name__ == "__main__":
-    steps = {step.__name__: step for step in (first, names, asking, out_of_place, against_clusters)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--quick", action="store_true", help="one seed, and one data set for the clusters")
-    parser.add_argument("--only", nargs="+", choices=list(steps), default=list(steps))
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        steps[name](arguments.data, arguments.quick)
+    steps = first, names, asking, out_of_place, against_clusters
+    run_steps(__doc__, "one seed, and one data set for the clusters", *steps)
